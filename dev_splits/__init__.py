@@ -1,0 +1,1 @@
+"""Tasks and pools: reading, splitting and grading them."""

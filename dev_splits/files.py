@@ -1,0 +1,71 @@
+"""Folders as mappings from relative path to content, and hashes of content."""
+
+import hashlib
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from dev_splits.errors import BadInput
+
+Tree = Mapping[str, bytes]
+
+
+def digest(*parts: object) -> str:
+    """A hash of plain values (text, bytes, numbers and their containers), stable across runs."""
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
+
+
+def inside(folder: Path, relative: str | Path) -> Path:
+    """Resolve a path under a folder, refusing one that leaves it by name or by link."""
+    path = (folder / relative).resolve()
+    if not path.is_relative_to(folder.resolve()):
+        raise BadInput(f"the path {str(relative)!r} leaves the folder {folder}")
+    return path
+
+
+def list_tree(folder: Path) -> dict[str, Path]:
+    """Every file under a folder by relative name, in name order."""
+    found = {}
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder).as_posix()
+        if path.is_symlink():
+            inside(folder, name)
+        if path.is_file():
+            found[name] = path
+    return found
+
+
+def read_tree(folder: Path) -> dict[str, bytes]:
+    return {name: path.read_bytes() for name, path in list_tree(folder).items()}
+
+
+def write_tree(folder: Path, tree: Tree) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in tree.items():
+        path = inside(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Replace a file so that a crash leaves the old text or the new, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_text(text, encoding="utf-8")
+    partial.replace(path)
+
+
+def path_digest(path: Path | None) -> str:
+    """A hash of a file's content, or of a folder's names and contents."""
+    if path is None:
+        return ""
+    if path.is_dir():
+        return digest([(name, path_digest(file)) for name, file in list_tree(path).items()])
+    status = path.stat()
+    return _file_digest(path, status.st_ctime_ns, status.st_size)
+
+
+@lru_cache(maxsize=65_536)
+def _file_digest(path: Path, _changed: int, _size: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

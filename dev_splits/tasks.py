@@ -1,0 +1,65 @@
+"""Tasks and their pools of rollouts, scores included. The harness never sees these types."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from dev_splits.files import digest, path_digest, read_tree
+
+ANSWER_FILE = "answer.txt"
+
+
+@dataclass(frozen=True)
+class Rollout:
+    """One attempt at a task. A score runs from 0 to 1, and is None until graded."""
+
+    answer: str | None = None
+    deliverables: Path | None = None
+    trajectory: str = ""
+    state: Path | None = None
+    score: float | None = None
+    feedback: str = ""
+    system: str | None = None
+    name: str | None = None
+
+    def artifact(self) -> dict[str, bytes]:
+        """The delivered files, with a short answer as `answer.txt`."""
+        files = read_tree(self.deliverables) if self.deliverables else {}
+        return files if self.answer is None else files | {ANSWER_FILE: self.answer.encode()}
+
+
+@dataclass(frozen=True)
+class Task:
+    """What an agent is asked, with its inputs and what is needed to grade it."""
+
+    id: str
+    text: str
+    group: str | None = None
+    workspace: Path | None = None
+    files: Mapping[str, str] = field(default_factory=dict, hash=False)
+    reference: str | None = None
+    reference_file: Path | None = None
+    grader: str | None = None
+    rollouts: tuple[Rollout, ...] = ()
+
+    def inputs(self) -> dict[str, bytes]:
+        """The workspace's files and the inline ones together."""
+        files = read_tree(self.workspace) if self.workspace else {}
+        return files | {name: text.encode() for name, text in self.files.items()}
+
+    @cached_property
+    def question_digest(self) -> str:
+        """Equal for tasks that ask the same of the same inputs."""
+        words = self.text.casefold().split()
+        return digest(words, path_digest(self.workspace), sorted(self.files.items()))
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes whenever anything that could change a run or its score does."""
+        pool = [
+            (r.answer, path_digest(r.deliverables), r.trajectory, path_digest(r.state), r.score)
+            for r in self.rollouts
+        ]
+        grading = (self.reference, path_digest(self.reference_file), self.grader)
+        return digest(self.id, self.text, self.question_digest, grading, pool)

@@ -1,0 +1,1 @@
+"""Verifying one task without its scores: claims, checks, model roles and delivery."""

@@ -1,0 +1,1 @@
+"""Stored results as tables, charts and HTML. Needs no model."""

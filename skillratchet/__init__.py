@@ -1,0 +1,1 @@
+"""Grow an agent's skill library from its failures."""
