@@ -1,0 +1,3 @@
+from skillratchet.cli import main
+
+raise SystemExit(main())

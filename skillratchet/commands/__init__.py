@@ -1,0 +1,1 @@
+"""One thin function per command. Each loads only when its command runs."""
