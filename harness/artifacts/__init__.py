@@ -1,0 +1,1 @@
+"""Reading, comparing and repairing delivered files: workbooks, documents, data and patches."""

@@ -1,0 +1,146 @@
+"""A workbook's cells: saved values, formulas and number formats."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
+from io import BytesIO
+from typing import Any
+
+import openpyxl
+from openpyxl.worksheet.formula import ArrayFormula
+
+from dev_splits.files import Tree
+from harness.artifacts.archive import Archive
+from harness.artifacts.ranges import Address, Area, area_on
+from harness.artifacts.reading import Unreadable, reading, suffix
+
+Value = str | float | bool | date | time | timedelta | None
+
+# openpyxl warns of what it would drop on saving, and it never saves here.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"openpyxl\.")
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    value: Value = None
+    formula: str | None = None
+    number_format: str = "General"
+    is_error: bool = False
+    array: Area | None = None  # what an array formula fills, given on its first cell
+
+    @property
+    def uncalculated(self) -> bool:
+        return self.formula is not None and self.value is None
+
+    @property
+    def text(self) -> str:
+        """Equal for equal values, however they were formatted or computed."""
+        match self.value:
+            case None:
+                return self.formula or ""
+            case bool():
+                return str(self.value).upper()
+            case int() | float():
+                return f"{self.value + 0:.15g}" if self.value % 1 == 0 else f"{self.value:.12g}"
+            case datetime():
+                return self.value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+            case _:
+                return str(self.value)
+
+
+@dataclass(frozen=True)
+class Book:
+    sheets: tuple[str, ...]
+    cells: Mapping[Address, Cell]  # only those that hold something
+    epoch: datetime
+
+    def uncalculated(self) -> set[Address]:
+        """The cells that a formula fills and for which the file holds no value."""
+        return {
+            place
+            for at, cell in self.cells.items()
+            if cell.uncalculated
+            for place in cell.array or [at]
+        }
+
+
+def is_workbook(name: str) -> bool:
+    return suffix(name) in {".xlsx", ".xlsm"}
+
+
+def workbook_part(archive: Archive) -> str:
+    return archive.linked("", "officeDocument")[0]
+
+
+@lru_cache(maxsize=16)
+def read_book(name: str, content: bytes) -> Book:
+    archive = Archive(name, content)
+    with (
+        reading(name),
+        closing(_load(content, values=False)) as written,
+        closing(_load(content, values=True)) as saved,
+    ):
+        if not written.worksheets:
+            raise Unreadable(f"{name} has no worksheet that can be read: save it as plain .xlsx")
+        pairs = zip(written.worksheets, saved.worksheets, strict=True)
+        cells = {at: cell for pair in pairs for at, cell in _cells(*pair)}
+        if _holds_placeholders(archive, cells):
+            cells = {at: replace(c, value=None) if c.formula else c for at, c in cells.items()}
+        return Book(tuple(sheet.title for sheet in written.worksheets), cells, written.epoch)
+
+
+def cell_values(name: str, content: bytes) -> dict[str, str]:
+    """Each non-empty cell's value as canonical text, by `Sheet!B2`."""
+    cells = read_book(name, content).cells
+    return {str(at): text for at, cell in cells.items() if (text := cell.text)}
+
+
+def changed_cells(name: str, content: bytes, inputs: Tree) -> dict[str, str]:
+    """The values that differ from the closest input workbook's. A cleared cell is ""."""
+    after = read_book(name, content).cells
+    changes = [cell_values(name, content)]
+    for source in filter(is_workbook, inputs):
+        before = read_book(source, inputs[source]).cells
+        pairs = ((at, before.get(at, Cell()), after.get(at, Cell())) for at in {**after, **before})
+        changes.append({str(at): new.text for at, old, new in pairs if _differs(old, new)})
+    return min(changes, key=len)
+
+
+def _differs(old: Cell, new: Cell) -> bool:
+    """Saving with a library drops the values of formulas, which does not change them."""
+    same_formula = old.formula == new.formula and (old.uncalculated or new.uncalculated)
+    return old.text != new.text and not same_formula
+
+
+def _load(content: bytes, *, values: bool) -> openpyxl.Workbook:
+    return openpyxl.load_workbook(
+        BytesIO(content), read_only=True, data_only=values, keep_links=False
+    )
+
+
+def _cells(written: Any, saved: Any) -> Iterator[tuple[Address, Cell]]:
+    """Merge openpyxl's two views of a sheet: what was typed, and what it came to."""
+    written.reset_dimensions()  # some writers declare a wrong size
+    saved.reset_dimensions()
+    for rows in zip(written.iter_rows(), saved.iter_rows(), strict=True):
+        for source, result in zip(*rows, strict=True):
+            if source.value is None:
+                continue
+            formula, array = source.value if source.data_type == "f" else None, None
+            if isinstance(formula, ArrayFormula):
+                formula, array = formula.text, area_on(written.title, formula.ref)
+            elif formula is not None and not isinstance(formula, str):
+                formula, array = "=TABLE()", area_on(written.title, formula.ref)
+            value = "" if result.data_type == "str" else result.value  # a formula that gave ""
+            cell = Cell(value, formula, source.number_format, result.data_type == "e", array)
+            yield Address(written.title, source.row, source.column), cell
+
+
+def _holds_placeholders(archive: Archive, cells: Mapping[Address, Cell]) -> bool:
+    """XlsxWriter saves 0 for every formula, and asks for a calculation on opening."""
+    asks = archive.xml(workbook_part(archive)).find("{*}calcPr[@fullCalcOnLoad='1']") is not None
+    zeros = (0, time())  # a zero in a date format is read as midnight
+    return asks and all(cell.value in zeros for cell in cells.values() if cell.formula)
