@@ -5,28 +5,36 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Literal
+from typing import Any, Literal
 
 from dev_splits.files import digest
 
 Phase = Literal["resolve", "challenge", "adjudicate", "revise"]
+VERIHARNESS_PHASES = {"elim": "resolve", "fals": "challenge", "repair": "revise"}
 CHECK_SCRIPT = "scripts/check.py"
 
 
 @dataclass(frozen=True)
 class Skill:
-    """One folder of the Agent Skills format. `files` holds all but SKILL.md, by relative path."""
+    """One folder of the Agent Skills format.
+
+    `files` holds all but SKILL.md, by relative path, and `executable` names those that may be
+    run directly. `extra` is the rest of the front matter, such as `license`.
+    """
 
     name: str
     description: str
     body: str
     files: Mapping[str, bytes] = field(default_factory=dict, hash=False)
     metadata: Mapping[str, str] = field(default_factory=dict, hash=False)
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    executable: frozenset[str] = frozenset()
 
     @cached_property
     def digest(self) -> str:
         files, metadata = sorted(self.files.items()), sorted(self.metadata.items())
-        return digest(self.name, self.description, self.body, files, metadata)
+        extra, executable = sorted(self.extra.items()), sorted(self.executable & self.files.keys())
+        return digest(self.name, self.description, self.body, files, metadata, extra, executable)
 
     @cached_property
     def tokens(self) -> int:
@@ -37,9 +45,13 @@ class Skill:
     def has_check(self) -> bool:
         return CHECK_SCRIPT in self.files
 
+    @cached_property
+    def phases(self) -> tuple[str, ...]:
+        """The phases that it names. None means all."""
+        return tuple(VERIHARNESS_PHASES.get(name, name) for name in self._listed("phase"))
+
     def serves(self, phase: Phase) -> bool:
-        phases = self._listed("phase")
-        return not phases or phase in phases
+        return not self.phases or phase in self.phases
 
     def applies_to(self, deliverables: Iterable[str]) -> bool:
         globs = self._listed("applies-to")
