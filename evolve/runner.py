@@ -16,6 +16,7 @@ class Outcome:
     cause: str = ""  # failures with the same cause are packaged together
     fired: tuple[str, ...] | None = None  # the skills that it used, where that is known
     winnable: bool = True  # False where no library could have scored higher
+    record: str = ""  # the verifier's record as JSON, where the runner keeps it
 
 
 class Runner(Protocol):
