@@ -1,7 +1,9 @@
 """Folders as mappings from relative path to content, and hashes of content."""
 
 import hashlib
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
@@ -17,14 +19,19 @@ def digest(*parts: object) -> str:
 
 def inside(folder: Path, relative: str | Path) -> Path:
     """Resolve a path under a folder, refusing one that leaves it by name or by link."""
-    path = (folder / relative).resolve()
+    try:
+        path = (folder / relative).resolve()
+    except (RuntimeError, ValueError) as error:  # a loop of links, or a null byte
+        raise BadInput(f"the path {str(relative)!r} cannot be followed: {error}") from None
     if not path.is_relative_to(folder.resolve()):
         raise BadInput(f"the path {str(relative)!r} leaves the folder {folder}")
     return path
 
 
 def list_tree(folder: Path) -> dict[str, Path]:
-    """Every file under a folder by relative name, in name order."""
+    """Every file under a folder by relative name, in name order. A file lists itself."""
+    if folder.is_file():
+        return {folder.name: folder}
     found = {}
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder).as_posix()
@@ -51,8 +58,22 @@ def write_atomically(path: Path, text: str) -> None:
     """Replace a file so that a crash leaves the old text or the new, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(text, encoding="utf-8")
-    partial.replace(path)
+    try:
+        partial.write_text(text, encoding="utf-8")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def staged_folder(folder: Path) -> Iterator[Path]:
+    """A place to fill, which becomes the new folder only once it is complete."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as temporary:
+        staging = Path(temporary, "content")
+        staging.mkdir()
+        yield staging
+        staging.rename(folder)
 
 
 def path_digest(path: Path | None) -> str:

@@ -42,6 +42,7 @@ class Task:
     reference_file: Path | None = None
     grader: str | None = None
     rollouts: tuple[Rollout, ...] = ()
+    source: str | None = None  # where it came from: a credit, or that it is synthetic
 
     def inputs(self) -> dict[str, bytes]:
         """The workspace's files and the inline ones together."""

@@ -1,0 +1,184 @@
+"""Rows from any reader, checked and joined into tasks."""
+
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from dev_splits.errors import BadInput
+from dev_splits.files import inside, list_tree
+from dev_splits.formats.messages import as_text, transcript
+from dev_splits.formats.rows import TASK_FIELDS, WORK_FIELDS, Row, is_blank
+from dev_splits.graders.choose import NAMES
+from dev_splits.reading import check_size, expecting, located
+from dev_splits.scores import Scale
+from dev_splits.tasks import Rollout, Task
+
+Fields = dict[str, Any]
+
+
+def assemble(rows: Sequence[Row], folder: Path, origin: Path, score_max: float) -> list[Task]:
+    """Paths start from `folder`. `origin` is the file that holds the scores."""
+    pools = _pools(rows)
+    scores = (row.fields.get("score") for _, pool in pools for row in pool)
+    scale = Scale.of(scores, score_max)
+    paths = _Paths(folder, origin)
+    for head, _ in pools:  # first, since no task may be shown another's reference either
+        with located(head.where):
+            paths.hide(head.fields.get("reference_file"))
+    tasks = []
+    for head, pool in pools:
+        rollouts = tuple(_rollout(row, paths, scale) for row in pool)
+        with located(head.where):
+            tasks.append(_task(head.fields, rollouts, paths))
+    return tasks
+
+
+def _pools(rows: Sequence[Row]) -> list[tuple[Row, list[Row]]]:
+    """Each task's own fields and its rollouts, in order of first appearance."""
+    by_id: dict[str, list[Row]] = {}
+    for row in rows:
+        key = row.fields.get("id")
+        if is_blank(key) or isinstance(key, list | dict):
+            raise BadInput(
+                f"{row.where}: no 'id'; give one on every row, or map it with --column id=NAME"
+            )
+        by_id.setdefault(as_text(key).strip(), []).append(row)
+    return [(_head(key, same), _pool(key, same)) for key, same in by_id.items()]
+
+
+def _head(key: str, rows: list[Row]) -> Row:
+    """A task's fields may stand on any of its rows, but must agree."""
+    fields: Fields = {}
+    for row in rows:
+        for name in TASK_FIELDS:
+            value = row.fields.get(name)
+            if name == "id" or is_blank(value):
+                continue
+            if as_text(fields.setdefault(name, value)).strip() != as_text(value).strip():
+                raise BadInput(
+                    f"{row.where}: duplicate id {key!r}, with another {name!r} than before "
+                    f"(first at {rows[0].where})"
+                )
+    return Row(rows[0].where, fields | {"id": key})
+
+
+def _pool(key: str, rows: list[Row]) -> list[Row]:
+    whole = [
+        row for row in rows if "rollouts" in row.fields or row.fields.keys().isdisjoint(WORK_FIELDS)
+    ]
+    if len(rows) > 1:
+        if whole:
+            raise BadInput(f"{rows[1].where}: duplicate id {key!r} (first at {rows[0].where})")
+        return rows
+    (row,) = rows
+    given = [name for name in WORK_FIELDS if not is_blank(row.fields.get(name))]
+    if not whole:
+        return rows if given else []
+    if given:
+        raise BadInput(
+            f"{row.where}: {given[0]!r} belongs inside 'rollouts'; the right answer is 'reference'"
+        )
+    return [
+        Row(f"{row.where}, rollout {fields.get('name') or number}", fields)
+        for number, fields in enumerate(row.fields.get("rollouts") or (), 1)
+    ]
+
+
+class _Paths:
+    """Resolves a file's paths, and keeps scores and references out of what verifiers see."""
+
+    def __init__(self, folder: Path, origin: Path) -> None:
+        self.folder = folder
+        self.revealing: dict[Path, Path] = {}  # a path -> the hidden file at or under it
+        self.checked: dict[str, Path] = {}
+        self._hide(origin.resolve())
+
+    def find(self, value: object) -> Path | None:
+        if is_blank(value):
+            return None
+        name = as_text(value).strip().replace("\\", "/")
+        path = inside(self.folder, name)
+        if not path.exists():
+            raise BadInput(f"{name!r} is missing from {self.folder}")
+        return path
+
+    def hide(self, value: object) -> None:
+        if path := self.find(value):
+            if not path.is_file():
+                raise BadInput(f"the reference_file {value!r} is not a file")
+            with located(value):
+                check_size(path.stat().st_size)
+            self._hide(path)
+
+    def _hide(self, path: Path) -> None:
+        self.revealing.update(dict.fromkeys([path, *path.parents], path))
+
+    def shown(self, value: object) -> Path | None:
+        """A file or folder that a verifier will see."""
+        name = as_text(value)
+        if name not in self.checked and (path := self.find(value)):
+            if hidden := self.revealing.get(path):
+                raise BadInput(
+                    f"{name!r} holds {hidden.name}, which would leak scores or references to "
+                    "the verifier; keep these files in a folder of their own"
+                )
+            with located(name):
+                files = list_tree(path).values()
+                check_size(sum(file.stat().st_size for file in files), len(files))
+            self.checked[name] = path
+        return self.checked.get(name)
+
+
+def _task(fields: Fields, rollouts: tuple[Rollout, ...], paths: _Paths) -> Task:
+    if "task" not in fields:
+        raise BadInput("no 'task' text; give it, or map it with --column task=NAME")
+    grader = _label(fields.get("grader"))
+    if grader and grader not in NAMES:
+        raise BadInput(
+            f"the grader {grader!r} is not one of {', '.join(NAMES)}; "
+            "a command is given with --grader, never in a file"
+        )
+    return Task(
+        id=fields["id"],
+        text=as_text(fields["task"]),
+        group=_label(fields.get("group")),
+        workspace=paths.shown(fields.get("workspace")),
+        files=_inline_files(fields.get("files", {})),
+        reference=_label(fields.get("reference")),
+        reference_file=paths.find(fields.get("reference_file")),
+        grader=grader,
+        rollouts=rollouts,
+        source=_label(fields.get("source")),
+    )
+
+
+def _rollout(row: Row, paths: _Paths, scale: Scale) -> Rollout:
+    get = row.fields.get
+    with expecting("a rollout", row.where):
+        steps = get("trajectory") or ""
+        return Rollout(
+            answer=None if get("answer") is None else as_text(get("answer")),
+            deliverables=paths.shown(get("deliverables")),
+            trajectory=transcript(steps) if isinstance(steps, list) else as_text(steps),
+            state=paths.shown(get("state")),
+            score=scale.read(get("score")),
+            feedback=_label(get("feedback")) or "",
+            system=_label(get("system")),
+            name=_label(get("name")),
+        )
+
+
+def _label(value: object) -> str | None:
+    return None if is_blank(value) else as_text(value).strip()
+
+
+def _inline_files(files: object) -> dict[str, str]:
+    if not isinstance(files, dict):
+        raise BadInput("'files' maps names to text; name files on disk in 'workspace'")
+    for name in files:
+        path = PurePosixPath(name.replace("\\", "/"))
+        if path.is_absolute() or ".." in path.parts or not path.parts or "\0" in name:
+            raise BadInput(f"the file name {name!r} leaves the workspace")
+        if any(str(parent) in files for parent in path.parents):
+            raise BadInput(f"the file {name!r} lies under another file")
+    return {name: as_text(text) for name, text in files.items()}

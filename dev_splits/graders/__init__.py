@@ -1,0 +1,1 @@
+"""Graders that need no model, and the choice among them."""

@@ -1,0 +1,1 @@
+"""Public pools: their pinned files and their conversion to tasks."""
