@@ -6,7 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from lxml import etree
 
-from harness.artifacts.reading import Unreadable, reading
+from harness.artifacts.reading import PastLimit, Unreadable, reading
 
 Element = etree._Element
 
@@ -22,9 +22,9 @@ def open_zip(name: str, content: bytes) -> ZipFile:
     with reading(name):
         archive = ZipFile(BytesIO(content))
     if len(archive.infolist()) > MAX_PARTS:
-        raise Unreadable(f"{name} has more than the limit of {MAX_PARTS:,} parts")
+        raise PastLimit(f"{name} has more than the limit of {MAX_PARTS:,} parts")
     if sum(part.file_size for part in archive.infolist()) > MAX_EXPANDED_MB * 2**20:
-        raise Unreadable(f"{name} expands to more than the limit of {MAX_EXPANDED_MB} MB")
+        raise PastLimit(f"{name} expands to more than the limit of {MAX_EXPANDED_MB} MB")
     return archive
 
 

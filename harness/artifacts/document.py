@@ -11,6 +11,7 @@ from lxml import etree
 
 from harness.artifacts.archive import open_zip
 
+_MOST_COLUMNS = 63  # in a Word table
 _SIDE_PARTS = {"header", "footer", "footnotes", "endnotes", "comments"}
 
 
@@ -38,12 +39,19 @@ def _blocks(parent: Any) -> Iterator[str]:
             if text := _paragraph(child).strip():
                 yield f"[{child.style}] {text}" if child.style else text
         elif child.tag == qn("w:tr"):
-            cells = child.xpath("w:tc | w:sdt/w:sdtContent/w:tc")
-            yield f"| {' | '.join(' '.join(_blocks(cell)) for cell in cells)} |"
+            yield _row(child)
         elif child.tag == qn("w:comment"):
             yield f"{child.get(qn('w:author'))}: {' '.join(_blocks(child))}"
         else:
             yield from _blocks(child)
+
+
+def _row(row: Any) -> str:
+    """Padded so that values stay under their headings where cells are merged or missing."""
+    columns = [""] * min(row.grid_before, _MOST_COLUMNS)
+    for cell in row.xpath("w:tc | w:sdt/w:sdtContent/w:tc"):
+        columns += [" ".join(_blocks(cell)), *[""] * min(cell.grid_span - 1, _MOST_COLUMNS)]
+    return f"| {' | '.join(columns)} |"
 
 
 def _paragraph(paragraph: Any) -> str:

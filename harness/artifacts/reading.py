@@ -11,6 +11,10 @@ class Unreadable(BadInput):
     """A file is corrupt, or past a limit. In a rollout, that is evidence against it."""
 
 
+class PastLimit(Unreadable):
+    """A file may be sound, but is larger than will be read."""
+
+
 def suffix(name: str) -> str:
     return PurePath(name).suffix.lower()
 

@@ -1,7 +1,7 @@
 """A workbook's cells: saved values, formulas and number formats."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
@@ -15,9 +15,14 @@ from openpyxl.worksheet.formula import ArrayFormula
 from dev_splits.files import Tree
 from harness.artifacts.archive import Archive
 from harness.artifacts.ranges import Address, Area, area_on
-from harness.artifacts.reading import Unreadable, reading, suffix
+from harness.artifacts.reading import PastLimit, Unreadable, reading, suffix
 
 Value = str | float | bool | date | time | timedelta | None
+
+MAX_ARRAY_CELLS = 2_000_000
+
+# How XlsxWriter, which saves 0 as the value of every formula, marks its files.
+_NEVER_CALCULATED = "{*}calcPr[@calcId='124519'][@fullCalcOnLoad='1']"
 
 # openpyxl warns of what it would drop on saving, and it never saves here.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"openpyxl\.")
@@ -59,12 +64,10 @@ class Book:
 
     def uncalculated(self) -> set[Address]:
         """The cells that a formula fills and for which the file holds no value."""
-        return {
-            place
-            for at, cell in self.cells.items()
-            if cell.uncalculated
-            for place in cell.array or [at]
-        }
+        return self.filled_by(at for at, cell in self.cells.items() if cell.uncalculated)
+
+    def filled_by(self, formulas: Iterable[Address]) -> set[Address]:
+        return {place for at in formulas for place in self.cells[at].array or [at]}
 
 
 def is_workbook(name: str) -> bool:
@@ -73,6 +76,18 @@ def is_workbook(name: str) -> bool:
 
 def workbook_part(archive: Archive) -> str:
     return archive.linked("", "officeDocument")[0]
+
+
+def sheet_parts(archive: Archive) -> dict[str, str]:
+    """The part that holds each sheet, by the sheet's name."""
+    main = workbook_part(archive)
+    targets = archive.links(main)
+    return {
+        sheet.get("name", ""): targets[link]
+        for sheet in archive.xml(main).iterfind("{*}sheets/*")
+        for key, link in sheet.items()
+        if key.endswith("}id") and link in targets
+    }
 
 
 @lru_cache(maxsize=16)
@@ -87,8 +102,10 @@ def read_book(name: str, content: bytes) -> Book:
             raise Unreadable(f"{name} has no worksheet that can be read: save it as plain .xlsx")
         pairs = zip(written.worksheets, saved.worksheets, strict=True)
         cells = {at: cell for pair in pairs for at, cell in _cells(*pair)}
-        if _holds_placeholders(archive, cells):
-            cells = {at: replace(c, value=None) if c.formula else c for at, c in cells.items()}
+        if archive.xml(workbook_part(archive)).find(_NEVER_CALCULATED) is not None:
+            cells = {at: _without_placeholder(cell) for at, cell in cells.items()}
+        if sum(len(cell.array or ()) for cell in cells.values()) > MAX_ARRAY_CELLS:
+            raise PastLimit(f"{name} has arrays past the limit of {MAX_ARRAY_CELLS:,} cells")
         return Book(tuple(sheet.title for sheet in written.worksheets), cells, written.epoch)
 
 
@@ -139,8 +156,6 @@ def _cells(written: Any, saved: Any) -> Iterator[tuple[Address, Cell]]:
             yield Address(written.title, source.row, source.column), cell
 
 
-def _holds_placeholders(archive: Archive, cells: Mapping[Address, Cell]) -> bool:
-    """XlsxWriter saves 0 for every formula, and asks for a calculation on opening."""
-    asks = archive.xml(workbook_part(archive)).find("{*}calcPr[@fullCalcOnLoad='1']") is not None
-    zeros = (0, time())  # a zero in a date format is read as midnight
-    return asks and all(cell.value in zeros for cell in cells.values() if cell.formula)
+def _without_placeholder(cell: Cell) -> Cell:
+    zero = cell.value in (0, time())  # in a date format, zero is read as midnight
+    return replace(cell, value=None) if cell.formula and zero else cell

@@ -7,7 +7,7 @@ from itertools import groupby
 from openpyxl.utils.cell import get_column_letter
 
 from harness.artifacts.archive import Archive, Element
-from harness.artifacts.workbook import Cell, read_book, workbook_part
+from harness.artifacts.workbook import Cell, read_book, sheet_parts, workbook_part
 
 
 def workbook_text(name: str, content: bytes) -> str:
@@ -36,20 +36,10 @@ def describe(cell: Cell) -> str:
         shown += f" (format {cell.number_format})"
     if cell.formula is None:
         return shown
-    formula = f"{{{cell.formula}}} over {cell.array.coordinates}" if cell.array else cell.formula
+    formula = f"{{{cell.formula}}}" if cell.array else cell.formula
+    if cell.array and len(cell.array) > 1:
+        formula += f" over {cell.array.coordinates}"
     return f"{formula} -> {'(not calculated)' if cell.uncalculated else shown}"
-
-
-def sheet_parts(archive: Archive) -> dict[str, str]:
-    """The part that holds each sheet, by the sheet's name."""
-    main = workbook_part(archive)
-    targets = archive.links(main)
-    return {
-        sheet.get("name", ""): targets[link]
-        for sheet in archive.xml(main).iterfind("{*}sheets/*")
-        for key, link in sheet.items()
-        if key.endswith("}id") and link in targets
-    }
 
 
 def _notes(archive: Archive, part: str) -> Iterator[str]:
