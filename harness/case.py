@@ -32,6 +32,9 @@ class Case:
     files: Mapping[str, str]
     attempts: tuple[Attempt, ...]
 
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
     def attempt(self, label: str) -> Attempt:
         return next(attempt for attempt in self.attempts if attempt.label == label)
 

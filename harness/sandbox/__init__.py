@@ -1,0 +1,1 @@
+"""Running untrusted code with no way to the network, the environment or the user's files."""
