@@ -6,6 +6,8 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 Mode = Literal["select", "revise"]
+Role = Literal["claims", "resolver", "challenger", "investigator", "adjudicator", "reviser"]
+Conclusion = Literal["upheld", "overturned", "unresolved"]
 
 
 class Frozen(BaseModel):
@@ -47,6 +49,76 @@ class Finding(Frozen):
     value: str | None = None
 
 
+class ToolCall(Frozen):
+    """One use of a tool. Replies cite it by `id` (t1, t2, ...)."""
+
+    id: str
+    tool: str
+    arguments: str
+    output: str
+
+
+class Evidence(Frozen):
+    """A quotation from a stage's tool call (t1), its finding (f1) or an input (by path)."""
+
+    source: str
+    quote: str
+    found: bool  # whether that source exists and holds these words
+
+
+class Verdict(Frozen):
+    """What one check of one claim showed."""
+
+    id: str
+    claim: str
+    suspicion: str
+    check: str
+    evidence: tuple[Evidence, ...]
+    outcome: Conclusion
+    value: str | None
+    contradicted: tuple[str, ...]
+    supported: bool  # whether any of its evidence was found
+
+
+class Stage(Frozen):
+    """What one role was given and did."""
+
+    role: Role
+    verdicts: tuple[Verdict, ...] = ()
+    summary: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    findings: tuple[Finding, ...] = ()  # cited as f1, f2, ... in this order
+    skills_offered: tuple[str, ...] = ()
+    skills_read: tuple[str, ...] = ()  # given in full, or opened
+    cut_short: bool = False
+    observed: bool = True  # False where `calls` is an outside agent's own account
+
+
+class Step(Frozen):
+    """One change to the base. It is supported if a supported verdict or a finding backs it."""
+
+    file: str
+    change: str
+    rests_on: tuple[str, ...]
+    supported: bool
+
+
+class OpenClaim(Frozen):
+    """A claim that the evidence did not settle, with every reading that still stands."""
+
+    claim: str
+    readings: tuple[str, ...]
+    reason: str
+
+
+class Adjudication(Frozen):
+    base: str  # the best rollout, even where it is not worth revising
+    reason: str
+    rebuild: bool = False
+    plan: tuple[Step, ...] = ()
+    unresolved: tuple[OpenClaim, ...] = ()
+
+
 class Record(Frozen):
     """The delivery is the base rollout's files, overlaid with `changes`."""
 
@@ -61,3 +133,9 @@ class Record(Frozen):
     unresolved: tuple[str, ...] = ()
     changes: dict[str, bytes] = {}
     skills_used: tuple[str, ...] = ()  # those that made a finding or were read
+    stages: tuple[Stage, ...] = ()
+    adjudication: Adjudication | None = None
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [verdict for stage in self.stages for verdict in stage.verdicts]
