@@ -42,7 +42,7 @@ def write_tasks(
         if path.is_relative_to(folder) and not copy_all:
             return path.relative_to(folder).as_posix()
         name = path.name if path.is_file() else ""
-        copy = Path(f"{out.stem}.files", digest(name, path_digest(path))[:16])
+        copy = Path(f"{out.stem}.files", f"{path.stem[:40]}-{digest(name, path_digest(path))[:12]}")
         copies[copy.as_posix()] = path
         return (copy / name).as_posix()
 

@@ -1,4 +1,4 @@
-"""The lenient grader for answers that list figures or phrases, separated by semicolons."""
+"""The lenient grader for answers that list figures or phrases."""
 
 import re
 
@@ -7,6 +7,7 @@ from dev_splits.grader import Grade
 from dev_splits.graders.text import answer_of, reference_of
 from dev_splits.tasks import Task
 
+SEPARATOR = re.compile(r";|,\s|\sand\s")
 UNITS = re.compile(r"[$€£%,\s]|\b(?:thousand|million|billion|percent)s?\b")
 NUMBER = re.compile(r"-?\d*\.?\d+(?:e[-+]?\d+)?")
 ARTICLES = frozenset({"a", "an", "the"})
@@ -18,7 +19,7 @@ def grade_spans(task: Task, artifact: Tree) -> Grade:
 
 
 def _spans(text: str) -> set[float | str]:
-    return {_span(span) for span in text.casefold().split(";")} - {""}
+    return {_span(span) for span in SEPARATOR.split(text.casefold())} - {""}
 
 
 def _span(text: str) -> float | str:

@@ -1,0 +1,1 @@
+"""The synthetic example that `demo` runs on. Nothing outside this package knows its faults."""
