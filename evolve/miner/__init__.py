@@ -1,0 +1,1 @@
+"""Skills without a model: signals mined from scored pools, rendered as checks."""

@@ -1,0 +1,130 @@
+"""Finding the rules that add most to the vote, each given those before it.
+
+Every trait is tried under every task word with every move, by sparse products. So many tries
+will turn up flukes, hence a rule's merit is its gain less a multiple of that gain's noise.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+from scipy import sparse
+
+from evolve.miner.contest import MOVES, Contest
+from evolve.miner.rule import SIGNALS, Rule
+from evolve.miner.specimen import Floats
+
+MIN_GROUPS = 4  # a word must occur in this many groups, and a rule must gain in as many
+MIN_SHARE = 0.02  # a word must also occur in this share of the groups
+CAUTION = 1.5  # standard errors taken off a rule's gain
+CAUTION_WHEN = 2.5  # the same for a rule with a condition, of which far more are tried
+SHORTLIST = 12  # rules replayed through the real vote at each step
+
+Item = TypeVar("Item", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Discovery:
+    """A rule with what it did on the tasks that it was mined from, which flatters it."""
+
+    rule: Rule
+    weight: float
+    fixed: int
+    broken: int
+    groups: int  # in which it gained
+    merit: float
+
+
+def discover(
+    contests: Sequence[Contest], groups: Sequence[str], is_new: Callable[[Rule], bool]
+) -> Iterator[Discovery]:
+    """Rules, best first, until none has merit. `groups` holds each contest's unit of evidence."""
+    space = _Space(contests, groups)
+    _, group_numbers = np.unique(groups, return_inverse=True)
+    used: set[Rule] = set()
+    while True:
+        fresh = (pair for pair in space.ranked(contests) if pair[0] not in used and is_new(pair[0]))
+        trials = [_replay(*pair, contests, group_numbers) for pair in islice(fresh, SHORTLIST)]
+        sound = [t for t in trials if t[0].merit > 0 and t[0].groups >= MIN_GROUPS]
+        if not sound:
+            return
+        best, contests = max(sound, key=lambda trial: trial[0].merit)
+        used.add(best.rule)
+        yield best
+
+
+def _replay(
+    rule: Rule, weight: float, contests: Sequence[Contest], groups: Floats
+) -> tuple[Discovery, list[Contest]]:
+    after = [contest.given(rule, weight) for contest in contests]
+    gains = np.nan_to_num([new.score - old.score for old, new in zip(contests, after, strict=True)])
+    by_group = np.bincount(groups, gains)
+    merit = gains.sum() - (CAUTION_WHEN if rule.when else CAUTION) * np.linalg.norm(by_group)
+    counts = (int(np.sum(side)) for side in (gains > 0, gains < 0, by_group > 0))
+    return Discovery(rule, weight, *counts, merit), after
+
+
+class _Space:
+    """All the rules that can be made of general traits and general words."""
+
+    def __init__(self, contests: Sequence[Contest], groups: Sequence[str]) -> None:
+        specimens = [contest.specimen for contest in contests]
+        plainness = list(SIGNALS).index
+        traits = _general((specimen.traits for specimen in specimens), groups)
+        self._traits = sorted(traits, key=lambda t: (plainness(t[0]), not t[1].isalpha(), t[1]))
+        self._words = [None, *sorted(_general((s.words for s in specimens), groups))]
+        columns = {trait: column for column, trait in enumerate(self._traits)}
+        self._columns = [np.array([columns.get(t, -1) for t in s.traits], int) for s in specimens]
+        rows = {word: row for row, word in enumerate(self._words)}
+        said = [
+            (rows[word], task)
+            for task, specimen in enumerate(specimens)
+            for word in (None, *specimen.words)
+            if word in rows
+        ]
+        shape = (len(rows), len(specimens))
+        self._says = sparse.csr_array((np.ones(len(said)), tuple(np.transpose(said))), shape=shape)
+
+    def ranked(self, contests: Sequence[Contest]) -> Iterator[tuple[Rule, float]]:
+        """Each rule of estimated merit with its best weight, best first."""
+        gains = self._gains(contests)
+        caution = np.array([CAUTION_WHEN if word else CAUTION for word in self._words])
+        noise = (self._says @ gains.power(2)).sqrt().multiply(caution[:, None])
+        merits = (self._says @ gains - noise).tocoo()
+        kept = merits.data > 0
+        words, columns = merits.row[kept], merits.col[kept]
+        seen = set()
+        for index in np.lexsort((columns, words, -merits.data[kept].round(6))):
+            trait_number, move_number = divmod(columns[index], len(MOVES))
+            (signal, trait), move = self._traits[trait_number], MOVES[move_number]
+            when = self._words[words[index]]
+            rule = Rule(
+                signal=signal, trait=trait, when=when, verdict=move.verdict, factor=move.factor
+            )
+            if rule not in seen:
+                seen.add(rule)
+                yield rule, move.weight
+
+    def _gains(self, contests: Sequence[Contest]) -> sparse.csr_array:
+        """Task by (trait, move)."""
+        values, columns = [], []
+        for contest, known in zip(contests, self._columns, strict=True):
+            traits, moves = np.nonzero(contest.gains * (known >= 0)[:, None])
+            values.append(contest.gains[traits, moves])
+            columns.append(known[traits] * len(MOVES) + moves)
+        starts = np.cumsum([0, *map(len, values)])
+        shape = (len(contests), len(self._traits) * len(MOVES))
+        return sparse.csr_array((np.concatenate(values), np.concatenate(columns), starts), shape)
+
+
+def _general(by_task: Iterable[Iterable[Item]], groups: Sequence[str]) -> list[Item]:
+    """What occurs across many groups, and so is no one task's own."""
+    found: defaultdict[Item, set[str]] = defaultdict(set)
+    for items, group in zip(by_task, groups, strict=True):
+        for item in items:
+            found[item].add(group)
+    least = max(MIN_GROUPS, MIN_SHARE * len(set(groups)))
+    return [item for item, where in found.items() if len(where) >= least]

@@ -1,0 +1,92 @@
+"""One scored pool, observed once: all that mining needs of it whatever the library."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dev_splits.tasks import Task
+from evolve.miner import signals
+from evolve.miner.rule import SIGNALS, Rule
+from harness.case import Case, blind, labels
+from harness.record import Finding
+from harness.values import canonical
+
+Floats = NDArray[np.float64]
+Trait = tuple[str, str]  # a signal's name, and one thing that it saw
+
+
+@dataclass(frozen=True, eq=False)
+class Specimen:
+    case: Case
+    labels: list[str]
+    scores: Floats  # by rollout; NaN where unscored
+    words: frozenset[str]  # of the task
+    traits: dict[Trait, int]  # each one's row in `holds`
+    holds: NDArray[np.bool_]  # trait by rollout
+    figures: dict[str, str]  # the answers that are a single number
+    right: tuple[str, ...]  # answers known to be right
+
+    def worth(self, answer: str) -> float:
+        """What a corrected answer would score, judged by the answers known to be right."""
+        number = signals.figure(answer)
+        known = (signals.figure(right) for right in self.right)
+        return float(
+            canonical(answer) in map(canonical, self.right)
+            or (
+                number is not None
+                and any(k is not None and signals.close(number, k) for k in known)
+            )
+        )
+
+    def findings(self, rule: Rule, skill: str) -> list[Finding]:
+        """What the rule's check would print here."""
+        row = self.traits.get((rule.signal, rule.trait))
+        if row is None or (rule.when and rule.when not in self.words):
+            return []
+        marked = [label for label, held in zip(self.labels, self.holds[row], strict=True) if held]
+        fixes: dict[str, str | None] = dict.fromkeys(marked)
+        if factor := rule.factor:
+            fixes = {
+                x: signals.scaled(self.figures[x], factor) for x in marked if x in self.figures
+            }
+        return [
+            Finding(skill=skill, rollout=label, verdict=rule.verdict, fix=fix)
+            for label, fix in fixes.items()
+        ]
+
+
+def observe(task: Task, seed: int) -> Specimen:
+    """Traits come from the blinded case alone. The task gives only what is right and wrong."""
+    case = blind(task, seed)
+    tree = case.tree()
+    pool = signals.Pool(tree, tree.__getitem__)
+    scores = {label: task.rollouts[index].score for label, index in labels(task, seed).items()}
+    seen = [
+        {(name, trait) for name, signal in SIGNALS.items() for trait in signal(pool, label)}
+        if label in pool.labels
+        else set()  # it left no file, so a check does not see it either
+        for label in scores
+    ]
+    traits = {_shared(trait): row for row, trait in enumerate(sorted(set().union(*seen)))}
+    holds = np.zeros((len(traits), len(scores)), dtype=bool)
+    for column, own in enumerate(seen):
+        holds[[traits[trait] for trait in own], column] = True
+    right = [task.reference, *(pool.answers[x] for x in pool.labels if scores[x] == 1)]
+    return Specimen(
+        case=case,
+        labels=list(scores),
+        scores=np.array(list(scores.values()), dtype=float),
+        words=frozenset(signals.words(pool.task)),
+        traits=traits,
+        holds=holds,
+        figures={label: pool.answers[label] for label in pool.figures},
+        right=tuple(dict.fromkeys(filter(None, right))),
+    )
+
+
+@lru_cache(maxsize=65_536)
+def _shared(trait: Trait) -> Trait:
+    """One copy of each common trait, however many pools have it."""
+    return trait
