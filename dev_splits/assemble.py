@@ -16,12 +16,12 @@ from dev_splits.tasks import Rollout, Task
 Fields = dict[str, Any]
 
 
-def assemble(rows: Sequence[Row], folder: Path, origin: Path, score_max: float) -> list[Task]:
-    """Paths start from `folder`. `origin` is the file that holds the scores."""
+def assemble(rows: Sequence[Row], origin: Path, score_max: float) -> list[Task]:
+    """`origin` is the file that holds the scores. Paths start from its folder."""
     pools = _pools(rows)
     scores = (row.fields.get("score") for _, pool in pools for row in pool)
     scale = Scale.of(scores, score_max)
-    paths = _Paths(folder, origin)
+    paths = _Paths(origin)
     for head, _ in pools:  # first, since no task may be shown another's reference either
         with located(head.where):
             paths.hide(head.fields.get("reference_file"))
@@ -87,8 +87,8 @@ def _pool(key: str, rows: list[Row]) -> list[Row]:
 class _Paths:
     """Resolves a file's paths, and keeps scores and references out of what verifiers see."""
 
-    def __init__(self, folder: Path, origin: Path) -> None:
-        self.folder = folder
+    def __init__(self, origin: Path) -> None:
+        self.folder = origin.parent
         self.revealing: dict[Path, Path] = {}  # a path -> the hidden file at or under it
         self.checked: dict[str, Path] = {}
         self._hide(origin.resolve())
@@ -156,9 +156,10 @@ def _rollout(row: Row, paths: _Paths, scale: Scale) -> Rollout:
     get = row.fields.get
     with expecting("a rollout", row.where):
         steps = get("trajectory") or ""
+        answer, deliverables = get("answer"), paths.shown(get("deliverables"))
         return Rollout(
-            answer=None if get("answer") is None else as_text(get("answer")),
-            deliverables=paths.shown(get("deliverables")),
+            answer=None if answer is None or (deliverables and answer == "") else as_text(answer),
+            deliverables=deliverables,
             trajectory=transcript(steps) if isinstance(steps, list) else as_text(steps),
             state=paths.shown(get("state")),
             score=scale.read(get("score")),

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from dev_splits.assemble import assemble
 from dev_splits.errors import BadInput, RunError, SkillratchetError
-from dev_splits.formats.detect import read_rows
+from dev_splits.formats.detect import read_rows, score_file
 from dev_splits.formats.jsonl import json_lines
-from dev_splits.formats.pool_folder import META
 from dev_splits.formats.rows import Layout
 from dev_splits.grader import Grader
 from dev_splits.graders.choose import grader_for
@@ -30,8 +29,7 @@ def read_tasks(path: Path, layout: Layout | None = None) -> list[Task]:
     rows = read_rows(path, layout)
     if not rows:
         raise BadInput(f"{path}: holds no tasks")
-    folder, origin = (path, path / META) if path.is_dir() else (path.parent, path)
-    return assemble(rows, folder, origin, layout.score_max)
+    return assemble(rows, score_file(path), layout.score_max)
 
 
 def grade_pools(tasks: Iterable[Task], choose: Callable[[Task], Grader | None]) -> list[Task]:

@@ -1,6 +1,6 @@
 """JSON Lines: a task, a rollout or a conversation on each line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,15 +20,16 @@ def json_lines(path: Path) -> Iterator[tuple[str, Any]]:
             yield where, value
 
 
-def read_records(records: Iterator[tuple[str, Any]], layout: Layout, path: Path) -> list[Row]:
+def read_records(records: Iterable[tuple[str, Any]], layout: Layout, path: Path) -> list[Row]:
     """Rows from JSON objects, under our names for their fields."""
     renamer = _Renamer(layout)
     rows = []
     for where, record in records:
         with expecting("a task or a conversation", where):
             rows.append(Row(where, renamer.task(record)))
-    for name in layout.columns.keys() - renamer.found:
-        raise BadInput(f"{path}: no line has the field {layout.columns[name]!r}")
+    for ours, theirs in layout.columns.items():
+        if theirs and ours not in renamer.found:
+            raise BadInput(f"{path}: no line has the field {theirs!r}")
     warn_skipped(f"{path}: ignored fields; map any that matter with --column", renamer.ignored)
     return rows
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from dev_splits.errors import BadInput
 from dev_splits.files import inside, list_tree, read_tree, staged_folder, write_tree
 from dev_splits.formats.rows import FORMAT, Row
-from dev_splits.reading import expecting, read_json, read_text
+from dev_splits.reading import check_size, expecting, located, read_json, read_text
 from dev_splits.tasks import ANSWER_FILE, Task
 
 META = "meta.json"
@@ -57,13 +57,20 @@ def _rollout(root: Path, folder: Path) -> dict[str, Any]:
     logs = list_tree(_unlinked(root, folder / "trajectory"))
     fields = {
         "name": folder.name,
-        "trajectory": "\n\n".join(read_text(log) for log in logs.values()),
+        "trajectory": "\n\n".join(_output(log) for log in logs.values()),
         "state": _existing(root, folder / "state"),
     }
     delivered = list_tree(_unlinked(root, folder / "deliverables"))
     if delivered.keys() == {ANSWER_FILE}:
-        return fields | {"answer": read_text(delivered[ANSWER_FILE])}
+        return fields | {"answer": _output(delivered[ANSWER_FILE])}
     return fields | {"deliverables": _existing(root, folder / "deliverables")}
+
+
+def _output(path: Path) -> str:
+    """What an agent wrote. Bytes that are not text are its fault, not the pool's."""
+    with located(path):
+        check_size(path.stat().st_size)
+        return path.read_bytes().decode("utf-8", errors="replace")
 
 
 def _unlinked(root: Path, relative: Path) -> Path:
@@ -90,6 +97,8 @@ def write_pool_folder(tasks: Iterable[Task], root: Path) -> None:
     with staged_folder(root) as staging:
         meta = {}
         for task in tasks:
+            if task.workspace and root.resolve().is_relative_to(task.workspace.resolve()):
+                raise BadInput(f"{root} lies in the workspace of task {task.id!r}")
             key = quote(task.id, safe="").replace(".", "%2E")
             meta[key] = _task_meta(task)
             for name, files in _folders(task):

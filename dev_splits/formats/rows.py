@@ -38,7 +38,7 @@ class Row:
 class Layout:
     """How a user's file differs from ours."""
 
-    columns: Mapping[str, str] = field(default_factory=dict)  # our field -> their name
+    columns: Mapping[str, str] = field(default_factory=dict)  # our field -> their name, or ""
     score_max: float = 1.0
     sheet: str | None = None
 
@@ -58,6 +58,16 @@ def plain_name(name: str) -> str:
 
 def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
+
+
+def pick_score(scores: Mapping[str, Any], layout: Layout, usual: str = "") -> Any:
+    """One of a log's named scores: the chosen one, the usual one or the only one."""
+    name = layout.columns.get("score", usual)
+    if not scores or name in scores:
+        return scores.get(name)
+    if len(scores) > 1 or "score" in layout.columns:
+        raise BadInput(f"its scores are {list(scores)}; choose one with --column score=NAME")
+    return next(iter(scores.values()))
 
 
 def warn_skipped(what: str, names: Iterable[str]) -> None:

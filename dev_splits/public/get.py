@@ -38,7 +38,9 @@ class Pin:
         return hashlib.sha256(content).hexdigest() == self.sha256
 
 
-def get(name: str, out: Path, copy: Path | None = None, *, overwrite: bool = False) -> None:
+def write_public_set(
+    name: str, out: Path, copy: Path | None = None, *, overwrite: bool = False
+) -> None:
     """Write the set, graded, to `out`. `copy` is a folder that holds its files already."""
     if name not in CONVERTERS:
         raise BadInput(f"unknown data set {name!r}; use {' or '.join(CONVERTERS)}")
