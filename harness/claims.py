@@ -9,7 +9,7 @@ from dev_splits.tasks import ANSWER_FILE
 from harness.case import Case
 from harness.fields import fields
 from harness.record import Claim, Finding
-from harness.values import canonical
+from harness.values import canonical, reconciled
 
 ANSWER = "answer"
 MAX_SHORT_CHARS = 600
@@ -38,7 +38,7 @@ def align(case: Case) -> Alignment:
             for name, value in stated.items():
                 values.setdefault(name, {})[label] = value
     claims = [
-        Claim(name=name, values={label: held.get(label) or None for label in artifacts})
+        Claim(name=name, values=reconciled({label: held.get(label) or None for label in artifacts}))
         for name, held in values.items()
     ]
     return Alignment(tuple(claims), tuple(unaligned))

@@ -13,7 +13,8 @@ def apply_fixes(artifact: Tree, fixes: Mapping[str, str]) -> tuple[dict[str, byt
     for claim in fixes:
         if place := locate(claim, artifact):
             by_file.setdefault(place[0], {})[claim] = place[1]
-    changes, placed = {}, set()
+    changes = {}
+    placed: set[str] = set()
     for file, places in by_file.items():
         content = artifact.get(file, b"")
         try:

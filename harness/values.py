@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from decimal import Context, Decimal
 
 _SCALES = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "bn": 9, "billion": 9}
 _SYMBOLS = {"$": "usd", "€": "eur", "£": "gbp"}
 _SYNONYMS = {"true": "yes", "false": "no"}
 _MARKS = str.maketrans("\u2212\u2013\u2018\u2019\u201c\u201d", "--''\"\"", "\ufeff")
+_LEAST_ROUNDED_PLACES = 2
 _WITHOUT_FLOAT_NOISE = Context(prec=14)
 
 _PREAMBLE = re.compile(r"^(?:(?:the )?(?:final )?answer(?: is:?|:) ?|the )")
@@ -20,6 +22,7 @@ _QUANTITY = re.compile(
     \ ?(?:(?P<percent>%|per\ ?cent)|(?P<after>{_CURRENCY}))?""",
     re.VERBOSE,
 )
+_PLAIN = re.compile(rf"(?P<number>-?\d+(?:\.\d+)?)(?P<percent>%)?(?: (?P<currency>{_CURRENCY}))?")
 _IN_BRACKETS = re.compile(rf"((?:{_CURRENCY})? ?)\(([^()]+)\)(.*)")
 
 
@@ -52,3 +55,32 @@ def _quantity(text: str) -> str | None:
     currency = found["before"] or found["after"]
     unit = f" {_SYMBOLS.get(currency, currency)}" if currency else ""
     return f"{sign}{number:f}{'%' if found['percent'] else ''}{unit}"
+
+
+def reconciled(values: Mapping[str, str | None]) -> dict[str, str | None]:
+    """Canonical values by rollout, where a number joins the one fuller form of it in the pool.
+
+    `0.78` joins `0.7828`, and `120` joins `120 usd` unless the pool also holds `120 eur`.
+    """
+    numbers = {
+        value: found for value in values.values() if (found := _PLAIN.fullmatch(value or ""))
+    }
+    fuller = {
+        value: {other for other in numbers if _abridges(numbers[value], numbers[other])}
+        for value in numbers
+    }
+    fullest = {value for value in numbers if fuller[value] == {value}}
+    joined = {}
+    for value in numbers:
+        if len(forms := fuller[value] & fullest) == 1:
+            joined[value] = forms.pop()
+    return {label: joined.get(value, value) for label, value in values.items()}
+
+
+def _abridges(short: re.Match[str], full: re.Match[str]) -> bool:
+    if short["percent"] != full["percent"] or short["currency"] not in (None, full["currency"]):
+        return False
+    number, other = Decimal(short["number"]), Decimal(full["number"])
+    places = len(short["number"].partition(".")[2])
+    close = Decimal("0.5").scaleb(-places) if places >= _LEAST_ROUNDED_PLACES else 0
+    return abs(number - other) <= close and len(short["number"]) <= len(full["number"])

@@ -15,9 +15,11 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 # Importing these has no side effect, so a script's use of one can be prepared for all its runs.
-_PRELOADABLE = frozenset(
-    ["__future__", "argparse", "ast", "bisect", "calendar", "collections", "csv", "dataclasses", "datetime", "decimal", "difflib", "enum", "fractions", "functools", "glob", "hashlib", "heapq", "io", "itertools", "json", "math", "operator", "sqlite3", "statistics", "string", "textwrap", "typing", "unicodedata", "xml.etree.ElementTree", "zipfile"]
-)
+_PRELOADABLE = """
+    __future__ argparse ast bisect calendar collections collections.abc csv dataclasses datetime
+    decimal difflib enum fractions functools glob hashlib heapq io itertools json math operator
+    sqlite3 statistics string textwrap typing unicodedata xml.etree.ElementTree zipfile
+"""
 
 
 @lru_cache(maxsize=1024)
@@ -38,8 +40,9 @@ def prepare(script: str) -> CodeType | None:
 
 def _warm(node: ast.AST) -> None:
     match node:
-        case ast.alias(name=module) | ast.ImportFrom(module=str(module)) if module in _PRELOADABLE:
-            importlib.import_module(module)
+        case ast.alias(name=module) | ast.ImportFrom(module=str(module)):
+            if module in _PRELOADABLE.split():
+                importlib.import_module(module)
         case ast.Call(ast.Attribute(ast.Name("re")), [ast.Constant(str(pattern)), *_]):
             names = {part.attr for part in ast.walk(node) if isinstance(part, ast.Attribute)}
             with suppress(re.error, ValueError):

@@ -16,8 +16,8 @@ _LAST_REVIEWED = 452  # newer calls seem not to exist, and so does the x32 inter
 
 # fmt: off
 _REFUSED: dict[str, Numbers] = {
-    # the network, and sockets of other programs
-    "socket": (41, 198), "connect": (42, 203), "bind": (49, 200),
+    # the sockets of other programs
+    "connect": (42, 203),
     # memory, queues and keys that the user's programs share
     "shmget": (29, 194), "shmat": (30, 196), "shmctl": (31, 195), "semget": (64, 190),
     "semop": (65, 193), "semctl": (66, 191), "semtimedop": (220, 192), "msgget": (68, 186),
@@ -43,6 +43,8 @@ _IGNORED: dict[str, Numbers] = {
     "utime": (132, None), "utimes": (235, None), "futimesat": (261, None), "utimensat": (280, 88),
     "setxattr": (188, 5), "lsetxattr": (189, 6), "fsetxattr": (190, 7),
     "removexattr": (197, 14), "lremovexattr": (198, 15), "fremovexattr": (199, 16),
+    # LibreOffice will not start unless it seems to listen on a local socket
+    "bind": (49, 200), "listen": (50, 201),
     # no process leaves the group, so one signal ends them all
     "setsid": (112, 157), "setpgid": (109, 154),
 }
@@ -51,13 +53,13 @@ _SIGNALS: dict[str, Numbers] = {
     "rt_tgsigqueueinfo": (297, 240), "pidfd_send_signal": (424, 424),
 }
 _OPEN, _OPENAT, _IOCTL, _FCNTL = (2, None), (257, 56), (16, 29), (72, 25)
-_SOCKETPAIR, _PRLIMIT, _CLONE = (53, 199), (302, 261), (56, 220)
+_SOCKET, _SOCKETPAIR, _PRLIMIT, _CLONE = (41, 198), (53, 199), (302, 261), (56, 220)
 # fmt: on
 
 _HARMLESS_IOCTLS = (0x5401, 0x541B, 0x5421, 0x5450, 0x5451)  # TCGETS, FIONREAD, FIONBIO, FIO*CLEX
 _SET_OWNER = (8, 15)  # F_SETOWN and F_SETOWN_EX aim signals at a process
 _NAMESPACES_OR_PARENT = 0x7E028000  # CLONE_NEW* and CLONE_PARENT
-_STREAM = 1
+_LOCAL = _STREAM = 1  # such a socket reaches nothing without connect or bind
 _SET_SECCOMP, _FILTER_MODE = 22, 2
 _LOAD, _AND, _IF_EQUAL, _IF_ABOVE, _RETURN = 0x20, 0x54, 0x15, 0x25, 0x06
 
@@ -89,6 +91,7 @@ def _rules() -> list[tuple[Iterable[Numbers], bytes]]:
     # Before Linux 6.2, Landlock lets a file be emptied by opening it without write access.
     emptying = _if_any([os.O_TRUNC, os.O_TRUNC | os.O_ACCMODE], _REFUSE) + _ALLOW
     open_flags = os.O_TRUNC | os.O_ACCMODE
+    only_stream = _argument(1, 0xF) + _if_any([_STREAM], _ALLOW) + _REFUSE
     rules: list[tuple[Iterable[Numbers], bytes]] = [
         (_REFUSED.values(), _REFUSE),
         (_ABSENT.values(), _fail(errno.ENOSYS)),
@@ -97,7 +100,7 @@ def _rules() -> list[tuple[Iterable[Numbers], bytes]]:
         ([_OPENAT], _argument(2, open_flags) + emptying),
         ([_IOCTL], _argument(1) + _if_any(_HARMLESS_IOCTLS, _ALLOW) + _fail(errno.ENOTTY)),
         ([_FCNTL], _argument(1) + _if_any(_SET_OWNER, _REFUSE) + _ALLOW),
-        ([_SOCKETPAIR], _argument(1, 0xF) + _if_any([_STREAM], _ALLOW) + _REFUSE),
+        ([_SOCKET, _SOCKETPAIR], _argument(0) + _if_any([_LOCAL], only_stream) + _REFUSE),
         ([_PRLIMIT], _argument(0) + _if_any([0], _ALLOW) + _REFUSE),
         ([_CLONE], _argument(0, _NAMESPACES_OR_PARENT) + _if_any([0], _ALLOW) + _REFUSE),
     ]

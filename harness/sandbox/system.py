@@ -33,9 +33,9 @@ def link_packages(folder: Path) -> None:
 def readable_paths() -> list[str]:
     """The system's programs and Python's libraries, but never a whole prefix or all of sys.path."""
     system = [path for pattern in _SYSTEM.split() for path in Path("/").glob(pattern)]
-    python = [sys.executable, sysconfig.get_path("stdlib"), *_site_folders(), *_OWN_PACKAGES]
+    python: list[str | Path] = [sys.executable, sysconfig.get_path("stdlib"), *_site_folders()]
     python += [Path(sys.base_prefix, part) for part in ("lib", "Python", "Resources")]
-    python += [Path(sys.prefix, "pyvenv.cfg"), *mimetypes.knownfiles]
+    python += [Path(sys.prefix, "pyvenv.cfg"), *mimetypes.knownfiles, *_OWN_PACKAGES]
     paths = {Path(path).resolve() for path in system + python if Path(path).exists()}
     return sorted(str(path) for path in paths if paths.isdisjoint(path.parents))
 
