@@ -1,14 +1,15 @@
 """The seam between a role and whoever plays it."""
 
 from dataclasses import dataclass, field
-from typing import Generic, Protocol, TypeVar
+from functools import cached_property
+from hashlib import sha256
+from typing import Generic, Protocol
 
-from pydantic import BaseModel
+from dev_splits.files import Tree, digest
+from harness.models.replies import Reply, schema_of
+from harness.record import ToolCall
 
-from dev_splits.files import Tree
-from harness.record import Frozen
-
-Reply = TypeVar("Reply", bound=BaseModel)
+OUT = "out"  # the draft's folder
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,15 @@ class Job(Generic[Reply]):
     draft: Tree | None = None  # a writable folder `out/`, for roles that deliver files
     repeat: int = 0
 
+    @cached_property
+    def digest(self) -> str:
+        draft = None if self.draft is None else tree_digest(self.draft)
+        text = (self.role, self.instructions, self.prompt, schema_of(self.reply_type))
+        return digest(text, tree_digest(self.files), draft, self.repeat)
 
-class ToolCall(Frozen):
-    """One use of a tool. Replies cite it by `id` (t1, t2, ...)."""
 
-    id: str
-    tool: str
-    arguments: str
-    output: str
+def tree_digest(tree: Tree) -> str:
+    return digest([(name, sha256(tree[name]).hexdigest()) for name in sorted(tree)])
 
 
 @dataclass(frozen=True)

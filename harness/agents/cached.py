@@ -1,0 +1,43 @@
+"""Any agent's results, kept by the content of the job."""
+
+from contextlib import suppress
+
+from pydantic import ValidationError
+
+from dev_splits.files import digest
+from harness.agents.job import Agent, Job, Played
+from harness.cache import Cache
+from harness.models.keyed_lock import KeyedLock
+from harness.models.replies import Reply
+from harness.record import Frozen, ToolCall
+
+
+class _Stored(Frozen):
+    reply: str
+    calls: tuple[ToolCall, ...]
+    opened: tuple[str, ...]
+    draft: dict[str, bytes]
+    cut_short: bool
+    observed: bool
+
+
+class CachedAgent:
+    """Plays each distinct job once, even when several threads ask for it together."""
+
+    def __init__(self, agent: Agent, cache: Cache) -> None:
+        self.identity = agent.identity
+        self._agent = agent
+        self._cache = cache
+        self._turn = KeyedLock()
+
+    def play(self, job: Job[Reply]) -> Played[Reply]:
+        key = digest(self.identity, job.digest)
+        with self._turn(key):
+            if text := self._cache.get("job", key):
+                with suppress(ValidationError):  # a validator may have become stricter
+                    fields = dict(_Stored.model_validate_json(text))
+                    return Played(job.reply_type.model_validate_json(fields.pop("reply")), **fields)
+            played = self._agent.play(job)
+            fields = vars(played) | {"reply": played.reply.model_dump_json(by_alias=True)}
+            self._cache.put("job", key, _Stored(**fields).model_dump_json())
+            return played
