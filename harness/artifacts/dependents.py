@@ -16,7 +16,8 @@ _COMPUTED_REFERENCES = {"INDIRECT(", "OFFSET(", "TABLE("}
 def dependents(book: Book, xml: BookXml, changed: Iterable[Address]) -> set[Address]:
     """The cells that read the changed ones, at any remove, or may do so for all one can tell."""
     references = _References(book, xml)
-    of_cell, of_area = defaultdict(list), defaultdict(list)
+    of_cell: dict[Address, list[Address]] = defaultdict(list)
+    of_area: dict[Area, list[Address]] = defaultdict(list)
     for at, cell in book.cells.items():
         for area in references.of(cell.formula, at.sheet) if cell.formula else ():
             (of_cell[area.first] if len(area) == 1 else of_area[area]).append(at)

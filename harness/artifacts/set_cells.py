@@ -6,14 +6,13 @@ from datetime import date, datetime
 
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.formula.translate import Translator, TranslatorError
-from openpyxl.utils.datetime import to_excel
 
 from dev_splits.errors import BadInput
 from harness.artifacts.dependents import dependents
 from harness.artifacts.formulas import Formula
 from harness.artifacts.ranges import Address, Area, area_on, parse_area
 from harness.artifacts.sheet_xml import BookXml, set_formula, store
-from harness.artifacts.workbook import Book, read_book
+from harness.artifacts.workbook import Book, read_book, serial
 
 Entry = str | float | bool | date | Formula | None
 
@@ -116,7 +115,7 @@ def _write_value(book: Book, xml: BookXml, at: Address, value: str | float | dat
         case date():
             if isinstance(value, datetime) and value.tzinfo:
                 raise BadInput(f"a cell cannot hold the time zone of {value}")
-            store(cell, repr(to_excel(value, book.epoch)))
+            store(cell, repr(serial(value, book.epoch)))
             xml.show_as_date(at, timed=isinstance(value, datetime))
         case _ if math.isfinite(value):
             store(cell, str(value))

@@ -10,6 +10,7 @@ from io import BytesIO
 from typing import Any
 
 import openpyxl
+from openpyxl.utils.datetime import WINDOWS_EPOCH, to_excel
 from openpyxl.worksheet.formula import ArrayFormula
 
 from dev_splits.files import Tree
@@ -17,7 +18,8 @@ from harness.artifacts.archive import Archive
 from harness.artifacts.ranges import Address, Area, area_on
 from harness.artifacts.reading import PastLimit, Unreadable, reading, suffix
 
-Value = str | float | bool | date | time | timedelta | None
+Moment = date | time | timedelta
+Value = str | float | bool | Moment | None
 
 MAX_ARRAY_CELLS = 2_000_000
 
@@ -72,6 +74,11 @@ class Book:
 
 def is_workbook(name: str) -> bool:
     return suffix(name) in {".xlsx", ".xlsm"}
+
+
+def serial(moment: Moment, epoch: datetime = WINDOWS_EPOCH) -> float:
+    """A date or time as the number of days by which a workbook stores it."""
+    return float(to_excel(moment, epoch))  # type: ignore[no-untyped-call]
 
 
 def workbook_part(archive: Archive) -> str:
@@ -146,14 +153,19 @@ def _cells(written: Any, saved: Any) -> Iterator[tuple[Address, Cell]]:
         for source, result in zip(*rows, strict=True):
             if source.value is None:
                 continue
-            formula, array = source.value if source.data_type == "f" else None, None
-            if isinstance(formula, ArrayFormula):
-                formula, array = formula.text, area_on(written.title, formula.ref)
-            elif formula is not None and not isinstance(formula, str):
-                formula, array = "=TABLE()", area_on(written.title, formula.ref)
+            formula, array = _formula(source, written.title)
             value = "" if result.data_type == "str" else result.value  # a formula that gave ""
             cell = Cell(value, formula, source.number_format, result.data_type == "e", array)
             yield Address(written.title, source.row, source.column), cell
+
+
+def _formula(source: Any, sheet: str) -> tuple[str | None, Area | None]:
+    if source.data_type != "f":
+        return None, None
+    if isinstance(source.value, str):
+        return source.value, None
+    text = source.value.text if isinstance(source.value, ArrayFormula) else "=TABLE()"  # what-if
+    return text, area_on(sheet, source.value.ref)
 
 
 def _without_placeholder(cell: Cell) -> Cell:

@@ -1,0 +1,1 @@
+"""Graders that need the harness: workbook cells and a rubric judge."""
