@@ -25,7 +25,14 @@ _CONFIG = """\
 """
 _FILE, _EXECUTABLE, _FOLDER = 0o100644, 0o100755, 0o40000
 _DATE = "946684800 +0000"  # fixed, so that a commit's id depends on its content alone
-_BRANCH = re.compile(r"(?!HEAD$)(?!.*\.lock$)\w[\w-]*(?:\.[\w-]+)*")
+_NOT_A_BRANCH = re.compile(r"[ ~^:?*\[]|\.\.|@\{|(^|/)[.-]|\.(lock)?($|/)|^(HEAD|@)$")
+
+
+def _git_program() -> str:
+    program = shutil.which("git")
+    if program is None:
+        raise SkillratchetError("git was not found on PATH; install git")
+    return program
 
 
 class Repository:
@@ -34,6 +41,7 @@ class Repository:
         self.git_dir = self.folder / ".git"
 
     def create(self) -> None:
+        _git_program()
         if self.git_dir.exists():
             return
         partial = self.folder / ".git.partial"
@@ -45,11 +53,8 @@ class Repository:
 
     def git(self, *arguments: str, stdin: bytes = b"", index: str = "index") -> bytes:
         """Run git on this repository alone, whatever the environment and configuration say."""
-        program = shutil.which("git")
-        if program is None:
-            raise SkillratchetError("git was not found on PATH; install git")
         if not self.git_dir.exists():
-            raise BadInput(f"{self.folder} holds no library yet; `study` or `evolve` makes one")
+            raise BadInput(f"there is no library at {self.folder}; `study` or `evolve` makes one")
         environment = {name: value for name, value in os.environ.items() if name[:4] != "GIT_"}
         environment |= {
             "GIT_DIR": str(self.git_dir),
@@ -57,7 +62,7 @@ class Repository:
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
         }
-        command = [program, "-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor="]
+        command = [_git_program(), "-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor="]
         done = subprocess.run(
             [*command, *arguments],
             input=stdin,
@@ -88,7 +93,7 @@ class Repository:
         return dict(line.split(" ") for line in listing.splitlines())
 
     def tip(self, branch: str) -> str | None:
-        loose = self.git_dir / "refs/heads" / branch
+        loose = self._ref_file(branch)
         if loose.is_file():
             return loose.read_text(encoding="utf-8").strip()
         return self.branches().get(branch) if (self.git_dir / "packed-refs").exists() else None
@@ -99,11 +104,9 @@ class Repository:
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else None
 
     def move(self, branch: str, commit: str) -> None:
-        if not all(_BRANCH.fullmatch(part) for part in branch.split("/")):
-            raise BadInput(f"{branch!r} cannot name a branch; use letters, digits and hyphens")
         if not re.fullmatch(r"[0-9a-f]{40}", commit):
             raise BadInput(f"{commit!r} is not the full id of a commit")
-        self.replace(self.git_dir / "refs/heads" / branch, File(f"{commit}\n".encode()))
+        self.replace(self._ref_file(branch), File(f"{commit}\n".encode()))
 
     def attach(self, branch: str) -> None:
         self.replace(self.git_dir / "HEAD", File(f"ref: refs/heads/{branch}\n".encode()))
@@ -119,11 +122,11 @@ class Repository:
         entries = {}
         for line in self.git("ls-tree", "-r", "-l", "-z", commit).split(b"\0")[:-1]:
             details, _, name = line.partition(b"\t")
-            mode, _, blob, size = details.split()
+            mode, _, blob, length = details.split()
             path = name.decode(errors="surrogateescape")
             if int(mode, 8) not in (_FILE, _EXECUTABLE) or not is_safe_path(path):
                 raise BadInput(f"{commit[:8]}:{path} must be a plain file with a portable name")
-            entries[path] = blob, int(size), int(mode, 8) == _EXECUTABLE
+            entries[path] = blob, int(length), int(mode, 8) == _EXECUTABLE
         if problems := size_problems({path: size for path, (_, size, _) in entries.items()}):
             raise BadInput(f"{commit[:8]}: {'; '.join(problems)}")
         wanted = b"".join(blob + b"\n" for blob, _, _ in entries.values())
@@ -139,6 +142,11 @@ class Repository:
         lines += [f"parent {parent}"] if parent else []
         lines += [f"author {author} {_DATE}", f"committer {author} {_DATE}", "", message]
         return self._write_object("commit", "\n".join(lines).encode()).hex()
+
+    def _ref_file(self, branch: str) -> Path:
+        if not is_safe_path(branch) or _NOT_A_BRANCH.search(branch):
+            raise BadInput(f"{branch!r} cannot name a git branch; use letters, digits and hyphens")
+        return self.git_dir / "refs/heads" / branch
 
     def _write_tree(self, files: Files) -> bytes:
         from git.objects.fun import tree_to_stream  # slow to import, and readers never need it

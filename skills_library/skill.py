@@ -47,7 +47,7 @@ class Skill:
 
     @cached_property
     def phases(self) -> tuple[str, ...]:
-        """The phases that it names. None means all."""
+        """The phases that it names. To name none is to serve all."""
         return tuple(VERIHARNESS_PHASES.get(name, name) for name in self._listed("phase"))
 
     def serves(self, phase: Phase) -> bool:

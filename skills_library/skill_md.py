@@ -17,15 +17,16 @@ _CLOSING = re.compile(r"^---[ \t]*(?:\n|\Z)", re.MULTILINE)
 _LITERAL = re.compile(r"true|false|null|0|-?[1-9][0-9]{0,14}|[0-9]{1,6}\.[0-9]{0,3}[1-9]")
 _ENTRY = re.compile(r" *(?:[\w-]+:|-) +")
 _NEEDS_QUOTES = re.compile(r"[*`@].*|\[.*\].*|[^\"'\[{].*:(?: .*)?")
-_MAX_REPAIRS = 20
+_MAX_REPAIRS = 50
+_OUR_KEYS = ["phase", "applies-to"]
 
 
 def parse_skill(content: bytes, folder: str, source: str) -> Skill:
     """Read a SKILL.md. The folder's name stands in for a missing or invalid `name`."""
     header, body = _split(content, source)
     front = _load(header, source)
-    name = _text(front.pop("name", ""))
-    description = _text(front.pop("description")) if "description" in front else _first_line(body)
+    name = as_text(front.pop("name", ""))
+    description = as_text(front.pop("description")) if "description" in front else _first_line(body)
     metadata = _take_metadata(front)
     name = name if is_valid_name(name) else folder
     skill = Skill(name, description, body, metadata=metadata, extra=front)
@@ -104,29 +105,30 @@ def _take_metadata(front: dict[str, Any]) -> dict[str, str]:
     """Remove the flat entries of `metadata`. Nested ones are some other tool's, and stay."""
     given = front.pop("metadata", None) or {}
     if not isinstance(given, dict):
-        return {"metadata": _text(given)}
+        return {"metadata": as_text(given)}
     nested = {
         key: value
         for key, value in given.items()
-        if isinstance(value, dict | list) and key not in ("phase", "applies-to")
+        if isinstance(value, dict | list) and key not in _OUR_KEYS
     }
     if nested:
         front["metadata"] = nested
-    return {key: _text(value) for key, value in given.items() if key not in nested}
+    return {key: as_text(value) for key, value in given.items() if key not in nested}
 
 
 def _adopt_top_level_keys(skill: Skill) -> Skill:
     """Move VeriHarness's `phase` and `applies-to` under `metadata`, in our names."""
     extra = dict(skill.extra)
-    moved = {key: _text(extra.pop(key)) for key in ("phase", "applies-to") if key in extra}
+    moved = {key: as_text(extra.pop(key)) for key in _OUR_KEYS if key in extra}
     if "phase" in moved:
         moved["phase"] = ", ".join(replace(skill, metadata=moved).phases)
     return replace(skill, metadata={**moved, **skill.metadata}, extra=extra)
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
+    """A front matter value as a flat string."""
     if isinstance(value, list):
-        return ", ".join(map(_text, value))
+        return ", ".join(map(as_text, value))
     return value if isinstance(value, str) else "" if value is None else json.dumps(value)
 
 
@@ -139,7 +141,7 @@ class _Loader(yaml.BaseLoader):
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         if self.check_event(yaml.AliasEvent):  # a few aliases can expand into gigabytes
-            mark = self.peek_event().start_mark
+            mark = self.current_event.start_mark
             raise yaml.MarkedYAMLError(problem="aliases are not supported", problem_mark=mark)
         return super().compose_node(parent, index)
 
@@ -148,7 +150,7 @@ class _Loader(yaml.BaseLoader):
         return json.loads(node.value) if is_literal else node.value
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        return {_text(key): value for key, value in super().construct_mapping(node, deep).items()}
+        return {as_text(key): value for key, value in super().construct_mapping(node, deep).items()}
 
 
 class _Dumper(yaml.SafeDumper):

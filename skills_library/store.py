@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dev_splits.errors import BadInput
 from skills_library import worktree
-from skills_library.folder import library_files, parse_library
+from skills_library.folder import Files, library_files, parse_library
 from skills_library.library import Library
 from skills_library.repository import Repository
 from skills_library.text import printable
@@ -32,14 +32,15 @@ class LibraryStore:
 
     def __init__(self, folder: Path) -> None:
         self._repository = Repository(folder)
-        self._parents: dict[str, str | None] = {}
+        self._untouched: set[str] = set()  # commits known to have none of the user's behind them
 
     def commit(self, library: Library, message: str, parent: str | None = None) -> str:
         """Store a version. The same library, message and parent always give the same id."""
-        if parent is not None and parent not in self._parents:
+        if parent is not None and parent not in self._untouched:
             parent = self.resolve(parent)
-        commit = self._write(library, message, parent, _ENGINE)
-        self._parents[commit] = parent
+        commit = self._write(library_files(library), message, parent, _ENGINE)
+        if parent is None or parent in self._untouched:
+            self._untouched.add(commit)
         return commit
 
     def set_ref(self, name: str, commit: str) -> None:
@@ -53,13 +54,11 @@ class LibraryStore:
         tip = repository.tip(name)
         if tip == commit:
             return
-        if tip and tip != self._parents.get(commit):
-            kept = {version.id for version in self.history(commit)}
-            past = self.history(tip)
-            if any(version.by_user and version.id not in kept for version in past):
-                if any(version.id == commit for version in past):
-                    return
-                self._set_aside(name, tip)
+        leaves = self.between(commit, tip) if tip and tip not in self._untouched else []
+        if any(version.by_user for version in leaves):
+            if any(commit in version.parents for version in leaves):
+                return
+            self._set_aside(name, leaves[0].id)
         if repository.current_branch() == name and not worktree.switch(repository, name, commit):
             repository.attach(self._set_aside(name, tip or commit))
         repository.move(name, commit)
@@ -69,25 +68,17 @@ class LibraryStore:
         worktree.recover(self._repository)
         if self._repository.current_branch() == name:
             return True
-        tip = self._repository.tip(name)
-        if tip is None:
-            raise BadInput(f"there is no branch {name!r}; {self._known()}")
-        return worktree.switch(self._repository, name, tip)
+        return worktree.switch(self._repository, name, self._tip(name))
 
     def revert(self, revision: str, branch: str) -> str:
         """Add a commit to a branch that restores an earlier version, and return the new tip."""
         worktree.recover(self._repository)
-        target, tip = self.resolve(revision), self._repository.tip(branch)
-        if tip is None:
-            raise BadInput(f"there is no branch {branch!r}; {self._known()}")
-        library = self.read(target)
-        if self._repository.read_files(tip) in (
-            library_files(library),
-            self._repository.read_files(target),
-        ):
+        target, tip = self.resolve(revision), self._tip(branch)
+        files = self._repository.read_files(target)
+        if self._repository.read_files(tip) == files:
             return tip
         message = f"Revert to {target[:8]}\n\nRestores: {self.history(target)[0].subject}"
-        commit = self._write(library, message, tip, _REVERTER)
+        commit = self._write(files, message, tip, _REVERTER)
         if not worktree.switch(self._repository, branch, commit):
             raise BadInput(
                 f"{self._repository.folder} has uncommitted edits or is not on a branch; "
@@ -133,6 +124,11 @@ class LibraryStore:
             commits.append(Commit(commit, tuple(parents.split()), message.rstrip(), by_user))
         return commits
 
+    def between(self, old: str, new: str) -> list[Commit]:
+        """The versions up to `new` that are not in the history of `old`, children first."""
+        shared = {commit.id for commit in self.history(old)}
+        return [commit for commit in self.history(new) if commit.id not in shared]
+
     def user_commits(self, name: str) -> list[Commit]:
         """What the user added on top of a lineage's last evolved version, newest first."""
         if self._repository.tip(name) is None:
@@ -147,12 +143,17 @@ class LibraryStore:
             version = by_id[version.parents[0]]
         return added
 
-    def _write(self, library: Library, message: str, parent: str | None, author: str) -> str:
-        files = library_files(library)
+    def _write(self, files: Files, message: str, parent: str | None, author: str) -> str:
         self._repository.create()
         return self._repository.write_commit(
             files, f"{printable(message).strip()}\n", parent, author
         )
+
+    def _tip(self, name: str) -> str:
+        tip = self._repository.tip(name)
+        if tip is None:
+            raise BadInput(f"there is no branch {name!r}; {self._known()}")
+        return tip
 
     def _set_aside(self, name: str, commit: str) -> str:
         names = (f"{name}-edits" + (f"-{number}" if number > 1 else "") for number in count(1))

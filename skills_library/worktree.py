@@ -17,6 +17,9 @@ def switch(repository: Repository, branch: str, commit: str) -> bool:
     if current is None or (repository.git_dir / "MERGE_HEAD").exists():
         return False
     shown = repository.tip(current)
+    if shown == commit == repository.tip(branch):
+        repository.attach(branch)
+        return True
     try:
         old, new = _files(repository, shown), _files(repository, commit)
     except BadInput:  # the user committed something that only git can check out, such as a link
