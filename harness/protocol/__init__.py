@@ -1,0 +1,1 @@
+"""Verification by a model: claims, resolver, challenger, adjudicator and reviser."""
