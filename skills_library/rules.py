@@ -58,7 +58,9 @@ def storage_problems(skill: Skill) -> list[str]:
     if not all(isinstance(content, bytes) for content in skill.files.values()):
         return ["files must map each path to bytes"]
     problems = [
-        f"the path {path!r} is not allowed" for path in skill.files if not is_safe_path(path)
+        f"the path {path!r} is not allowed"
+        for path in skill.files
+        if not (is_safe_path(path) and is_safe_path(f"skill/{path}"))
     ]
     if "/" in skill.name or skill.name.startswith(".") or not is_safe_path(skill.name):
         problems.append("the name cannot be a folder's name")
@@ -66,6 +68,8 @@ def storage_problems(skill: Skill) -> list[str]:
     front = " ".join([skill.description, *skill.metadata, *skill.metadata.values()])
     if re.search(r"[\ud800-\udfff]", front + skill.body):
         problems.append("the text is not valid Unicode")
+    if len(front) > MAX_FRONT_MATTER:
+        problems.append(f"the front matter is over {MAX_FRONT_MATTER:,} characters")
     sizes = {path: len(content) for path, content in skill.files.items()}
     sizes[SKILL_FILE] = len(skill.body.encode(errors="replace")) + len(front)
     return problems + size_problems(sizes)

@@ -43,6 +43,8 @@ def render_skill(skill: Skill) -> bytes:
     )
     # Some agents end the front matter at the first three dashes, even inside quotes.
     header = re.sub(r"-{3,}", lambda dashes: r"\x2d" * len(dashes[0]), header)
+    if len(header) > MAX_FRONT_MATTER:
+        raise BadInput(f"{skill.name}: the front matter is over {MAX_FRONT_MATTER:,} characters")
     return f"---\n{header}---\n{skill.body}".encode()
 
 
@@ -62,7 +64,7 @@ def _split(content: bytes, source: str) -> tuple[str, str]:
     closing = _CLOSING.search(text, opening.end())
     if not closing:
         raise BadInput(f"{source}, line 1: the front matter has no closing ---")
-    if closing.start() > MAX_FRONT_MATTER:
+    if closing.start() - opening.end() > MAX_FRONT_MATTER:
         raise BadInput(f"{source}: the front matter is over {MAX_FRONT_MATTER:,} characters")
     return text[opening.end() : closing.start()], text[closing.end() :]
 
