@@ -50,13 +50,13 @@ class Case:
         ]
         return digest(self.text, path_digest(self.workspace), sorted(self.files.items()), pool)
 
+    def inputs(self) -> dict[str, bytes]:
+        inline = {name: text.encode() for name, text in self.files.items()}
+        return (read_tree(self.workspace) if self.workspace else {}) | inline
+
     def tree(self) -> dict[str, bytes]:
         """Everything in the case, in the pool-folder layout."""
-        inline = {name: text.encode() for name, text in self.files.items()}
-        folders = {
-            "spec": {"task.md": self.text.encode()},
-            "workspace": (read_tree(self.workspace) if self.workspace else {}) | inline,
-        }
+        folders = {"spec": {"task.md": self.text.encode()}, "workspace": self.inputs()}
         for attempt in self.attempts:
             root = f"rollouts/{attempt.label}"
             folders[f"{root}/deliverables"] = attempt.artifact()

@@ -133,7 +133,7 @@ class CheckRunner:
             try:
                 worker = self._idle.pop()
             except IndexError:
-                worker = Worker()
+                worker = Worker(leftovers=[self._staging.folder])
                 self._workers.add(worker)
             try:
                 yield worker

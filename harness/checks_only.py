@@ -17,7 +17,7 @@ class ChecksOnly:
     deterministic = True
 
     def __init__(self, checks: CheckRunner, mode: Mode) -> None:
-        self._checks, self._mode = checks, mode
+        self._checks, self.mode = checks, mode
         self.identity = digest(NAME, _RULES_VERSION, STRENGTH, mode, checks.limits)
 
     def __call__(self, case: Case, library: Library, repeat: int = 0) -> Record:
@@ -29,7 +29,7 @@ class ChecksOnly:
             claims,
             results.findings,
             {name: skill_weight(library[name]) for name in used},
-            revising=self._mode == "revise",
+            revising=self.mode == "revise",
         )
         changes: dict[str, bytes] = {}
         unplaced: list[str] = []

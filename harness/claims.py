@@ -6,12 +6,14 @@ from functools import lru_cache
 
 from dev_splits.files import Tree, digest
 from dev_splits.tasks import ANSWER_FILE
+from harness.artifacts.reading import Unreadable
 from harness.case import Case
 from harness.fields import fields
 from harness.record import Claim, Finding
 from harness.values import canonical, reconciled
 
 ANSWER = "answer"
+WORKBOOKS = (".xlsx", ".xlsm")
 MAX_SHORT_CHARS = 600
 MAX_FIELDS = 500
 _MAX_PARSED_BYTES = 1 << 18
@@ -28,15 +30,21 @@ def align(case: Case) -> Alignment:
     artifacts = {attempt.label: attempt.artifact() for attempt in case.attempts}
     values: dict[str, dict[str, str]] = {}
     unaligned: dict[str, None] = {}
-    one_file_each = all(len(artifact) <= 1 for artifact in artifacts.values())
+    # Where each rollout gave one file under a name of its own, the files are rival answers.
+    rivals = len(case.deliverable_names) > 1 and all(len(a) <= 1 for a in artifacts.values())
     for label, artifact in artifacts.items():
         for file, content in artifact.items():
-            stated = _stated(file, content, one_file_each)
-            if stated is None:
+            name = _claim_name(file)
+            stated = _stated(file, content, case)
+            if isinstance(stated, str):
+                made = {ANSWER if rivals else name: stated}
+            elif stated:
+                made = {f"{name}#{key}": value for key, value in stated.items()}
+            else:
                 unaligned[file] = None
-                stated = {_claim_name(file): f"content {digest(content)[:12]}"}
-            for name, value in stated.items():
-                values.setdefault(name, {})[label] = value
+                made = {name: f"content {digest(content)[:12]}"}
+            for claim, value in made.items():
+                values.setdefault(claim, {})[label] = canonical(value)
     claims = [
         Claim(name=name, values=reconciled({label: held.get(label) or None for label in artifacts}))
         for name, held in values.items()
@@ -48,8 +56,10 @@ def _claim_name(file: str) -> str:
     return ANSWER if file == ANSWER_FILE else file
 
 
-def _stated(file: str, content: bytes, only_file: bool) -> dict[str, str] | None:
-    """The claims that one file makes, or None where no rule can tell."""
+def _stated(file: str, content: bytes, case: Case) -> str | dict[str, str] | None:
+    """A file's short text, or its fields. None where no rule can tell what it claims."""
+    if file.lower().endswith(WORKBOOKS):
+        return _written_cells(file, content, case)
     if len(content) > _MAX_PARSED_BYTES or b"\0" in content:
         return None
     try:
@@ -58,10 +68,22 @@ def _stated(file: str, content: bytes, only_file: bool) -> dict[str, str] | None
         return None
     found = fields(file, text)
     if found and len(found) <= MAX_FIELDS:
-        return {f"{_claim_name(file)}#{key}": canonical(f.value) for key, f in found.items()}
-    if len(text) > MAX_SHORT_CHARS:
+        return {key: field.value for key, field in found.items()}
+    return text if len(text) <= MAX_SHORT_CHARS else None
+
+
+def _written_cells(file: str, content: bytes, case: Case) -> dict[str, str] | None:
+    from harness.artifacts.workbook import changed_cells  # loads openpyxl
+
+    try:
+        cells = changed_cells(file, content, case.inputs())
+    except Unreadable:
         return None
-    return {ANSWER if only_file else _claim_name(file): canonical(text)}
+    return (
+        {at: text or "(cleared)" for at, text in cells.items()}
+        if len(cells) <= MAX_FIELDS
+        else None
+    )
 
 
 def locate(claim: str, artifact: Tree) -> tuple[str, str | None] | None:
@@ -78,9 +100,11 @@ def locate(claim: str, artifact: Tree) -> tuple[str, str | None] | None:
 
 
 def meant(name: str, claims: Mapping[str, object]) -> str:
-    """The claim that a finding means: `answer.txt` is the answer, and a field may go bare."""
+    """The claim that a finding means: `answer` is the only file, and a field may go bare."""
     if name in claims:
         return name
+    if name == ANSWER and len(claims) == 1:
+        return next((claim for claim in claims if "#" not in claim), name)
     if name.partition("#")[0] == ANSWER_FILE:
         return ANSWER + name.removeprefix(ANSWER_FILE)
     matches = [claim for claim in claims if claim.endswith((f"#{name}", f"#/{name}"))]

@@ -30,6 +30,7 @@ class Staging:
 
     def __init__(self, room_bytes: int = _KEPT_BYTES) -> None:
         self._root = tempfile.TemporaryDirectory(prefix="skillratchet-")
+        self.folder = Path(self._root.name)
         self._room = room_bytes
         self._kept: dict[str, Path] = {}
         self._lock = threading.Lock()
@@ -38,7 +39,7 @@ class Staging:
         key = script_digest(skill)
         with self._lock:
             if key not in self._kept:
-                folder = Path(self._root.name, key)
+                folder = self.folder / key
                 write_tree(folder, skill.files)
                 self._kept[key] = folder
         return self._kept[key]
@@ -48,14 +49,14 @@ class Staging:
         if case.digest in self._kept:
             yield self._kept[case.digest]
             return
-        with tempfile.TemporaryDirectory(dir=self._root.name) as temporary:
+        with tempfile.TemporaryDirectory(dir=self.folder) as temporary:
             folder = Path(temporary, "task")
             case.lay_out(folder)
             size = disk_used([temporary])
             with self._lock:
                 if case.digest not in self._kept and size <= self._room:
                     self._room -= size
-                    folder = folder.rename(Path(self._root.name, case.digest))
+                    folder = folder.rename(self.folder / case.digest)
                     self._kept[case.digest] = folder
             yield folder
 

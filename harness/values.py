@@ -22,7 +22,9 @@ _QUANTITY = re.compile(
     \ ?(?:(?P<percent>%|per\ ?cent)|(?P<after>{_CURRENCY}))?""",
     re.VERBOSE,
 )
-_PLAIN = re.compile(rf"(?P<number>-?\d+(?:\.\d+)?)(?P<percent>%)?(?: (?P<currency>{_CURRENCY}))?")
+_PLAIN = re.compile(
+    rf"(?P<number>-?(?:0|[1-9]\d*)(?:\.\d+)?)(?P<percent>%)?(?: (?P<currency>{_CURRENCY}))?"
+)
 _IN_BRACKETS = re.compile(rf"((?:{_CURRENCY})? ?)\(([^()]+)\)(.*)")
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from dev_splits.errors import BadInput
 from harness.claims import meant
 from harness.record import Claim, Finding
-from harness.values import canonical
+from harness.values import canonical, reconciled
 from skills_library.skill import Skill
 
 STRENGTH = {"supports": 0.25, "doubts": -0.25, "refutes": -1.0}
@@ -67,7 +67,8 @@ def vote(
             ranking[label] += scale * standing
             own[label] += contest.own[label] - (label in contest.fixes)
     ranking = {label: round(rank, 9) for label, rank in ranking.items()}
-    base = max(labels, key=lambda x: (x in delivering, ranking[x], own[x]))
+    # Within a camp, prefer a rollout that needs no fix and was itself judged best.
+    base = max(labels, key=lambda label: (label in delivering, ranking[label], own[label]))
     fixes = {name: c.fixes[base] for name, c in contests.items() if base in c.fixes}
     doubts = (f"{name}: {d}" for name, c in contests.items() if (d := c.doubt(base)))
     return Ballot(base, ranking, fixes, tuple(doubts))
@@ -90,6 +91,10 @@ class _Contest:
         self._refutations = [finding for finding in findings if finding.verdict == "refutes"]
         self._standing: dict[str | None, float] = {}
         self.fixes = self._agreed_fixes() if revising and self._refutations else {}
+        self._held = self._values
+        if self.fixes and self._aligned:
+            fixed = {label: canonical(fix) for label, fix in self.fixes.items()}
+            self._held = reconciled({**self._values, **fixed})
         harshest: dict[tuple[str, str], float] = {}  # a skill has one say on a rollout
         for finding in findings:
             key, strength = (finding.skill, finding.rollout), STRENGTH[finding.verdict or ""]
@@ -104,28 +109,24 @@ class _Contest:
         """By rollout. Fixes conflict if they differ, or if their skill also supports the value."""
         values = self._values
         backed = {(f.skill, values[f.rollout]) for f in self._findings if f.verdict == "supports"}
-        offers: dict[str | None, dict[str | None, str]] = {}
+        offers: dict[str | None, dict[str, str]] = {}
+        contested = set()
         for finding in self._refutations:
             if finding.fix is not None:
                 value = values[finding.rollout]
-                offered = offers.setdefault(value, {})
-                offered.setdefault(canonical(finding.fix), finding.fix)
+                offers.setdefault(value, {}).setdefault(canonical(finding.fix), finding.fix)
                 if (finding.skill, value) in backed:
-                    offered[None] = ""
+                    contested.add(value)
         return {
             label: next(iter(offers[value].values()))
             for label, value in values.items()
-            if len(offers.get(value, ())) == 1
+            if len(offers.get(value, ())) == 1 and value not in contested
         }
-
-    def _held(self, label: str) -> str | None:
-        fixed = self._aligned and label in self.fixes
-        return canonical(self.fixes[label]) if fixed else self._values[label]
 
     def standings(self, voters: set[str]) -> dict[str, float]:
         camps: dict[str | None, list[str]] = {}
         for label in self.own:
-            camps.setdefault(self._held(label), []).append(label)
+            camps.setdefault(self._held[label], []).append(label)
         for value, camp in camps.items():
             votes = len(voters.intersection(camp)) if self._aligned else 0
             verdict = sum(self.own[label] for label in camp) / len(camp)
@@ -134,7 +135,7 @@ class _Contest:
 
     def doubt(self, base: str) -> str | None:
         """Why the base's value is not settled: it stands refuted, or another is level with it."""
-        value = self._held(base)
+        value = self._held[base]
         against = [f for f in self._refutations if self._values[f.rollout] == self._values[base]]
         if against and base not in self.fixes:
             readings = (

@@ -4,6 +4,7 @@ import ctypes
 import os
 import stat
 import struct
+import sys
 from collections.abc import Iterable
 from functools import cache
 
@@ -32,6 +33,8 @@ def call(function: str, *arguments: int | bytes | None) -> int:
 
 @cache
 def version() -> int:
+    if sys.platform != "linux":
+        raise OSError(f"{sys.platform} has no Landlock")
     return call("syscall", _CREATE_RULESET, None, 0, _ASK_VERSION)
 
 
@@ -39,8 +42,8 @@ def scopes_signals() -> bool:
     return version() >= 6
 
 
-def ruleset(readable: Iterable[str], writable: Iterable[str]) -> int:
-    """A descriptor for rules that allow these paths and nothing else."""
+def enforce(readable: Iterable[str], writable: Iterable[str]) -> None:
+    """Allow these paths and nothing else, and leave root no more power than any user."""
     every_right = (1 << _RIGHTS_KNOWN.get(version(), 15)) - 1
     scopes = _SCOPE_SOCKETS_AND_SIGNALS if scopes_signals() else 0
     attributes = struct.pack("QQQ", every_right, 0, scopes)
@@ -48,7 +51,9 @@ def ruleset(readable: Iterable[str], writable: Iterable[str]) -> int:
     for paths, rights in ((readable, _READ), (writable, every_right)):
         for path in paths:
             _allow(rules, path, rights)
-    return rules
+    call("prctl", _SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    call("capset", struct.pack("Ii", _CAPABILITY_VERSION, 0), bytes(24))
+    call("syscall", _RESTRICT_SELF, rules, 0)
 
 
 def _allow(rules: int, path: str, rights: int) -> None:
@@ -59,13 +64,3 @@ def _allow(rules: int, path: str, rights: int) -> None:
         call("syscall", _ADD_RULE, rules, _PATH_BENEATH, struct.pack("=Qi", rights, target), 0)
     finally:
         os.close(target)
-
-
-def drop_privileges() -> None:
-    """Leave root with no more power than any user, for good."""
-    call("prctl", _SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    call("capset", struct.pack("Ii", _CAPABILITY_VERSION, 0), bytes(24))
-
-
-def enforce(rules: int) -> None:
-    call("syscall", _RESTRICT_SELF, rules, 0)

@@ -40,7 +40,7 @@ _ABSENT: dict[str, Numbers] = {
 _IGNORED: dict[str, Numbers] = {
     "chmod": (90, None), "fchmod": (91, 52), "fchmodat": (268, 53), "fchmodat2": (452, 452),
     "chown": (92, None), "fchown": (93, 55), "lchown": (94, None), "fchownat": (260, 54),
-    "utime": (132, None), "utimes": (235, None), "futimesat": (261, None), "utimensat": (280, 88),
+    "utime": (132, None), "utimes": (235, None), "futimesat": (261, None),
     "setxattr": (188, 5), "lsetxattr": (189, 6), "fsetxattr": (190, 7),
     "removexattr": (197, 14), "lremovexattr": (198, 15), "fremovexattr": (199, 16),
     # LibreOffice will not start unless it seems to listen on a local socket
@@ -53,6 +53,7 @@ _SIGNALS: dict[str, Numbers] = {
     "rt_tgsigqueueinfo": (297, 240), "pidfd_send_signal": (424, 424),
 }
 _OPEN, _OPENAT, _IOCTL, _FCNTL = (2, None), (257, 56), (16, 29), (72, 25)
+_UTIMENSAT = (280, 88)
 _SOCKET, _SOCKETPAIR, _PRLIMIT, _CLONE = (41, 198), (53, 199), (302, 261), (56, 220)
 # fmt: on
 
@@ -74,6 +75,7 @@ def _fail(error: int) -> bytes:
 
 _ALLOW = _op(_RETURN, 0x7FFF0000)
 _REFUSE = _fail(errno.EACCES)
+_PRETEND = _fail(0)
 
 
 def _if_any(values: Iterable[int], then: bytes) -> bytes:
@@ -92,10 +94,14 @@ def _rules() -> list[tuple[Iterable[Numbers], bytes]]:
     emptying = _if_any([os.O_TRUNC, os.O_TRUNC | os.O_ACCMODE], _REFUSE) + _ALLOW
     open_flags = os.O_TRUNC | os.O_ACCMODE
     only_stream = _argument(1, 0xF) + _if_any([_STREAM], _ALLOW) + _REFUSE
+    # Ignored too, except where Path.touch() would take success to mean that the file exists.
+    by_descriptor = _argument(1) + _if_any([0], _PRETEND)
+    setting_times = by_descriptor + _argument(2) + _if_any([0], _REFUSE) + _PRETEND
     rules: list[tuple[Iterable[Numbers], bytes]] = [
         (_REFUSED.values(), _REFUSE),
         (_ABSENT.values(), _fail(errno.ENOSYS)),
-        (_IGNORED.values(), _fail(0)),
+        (_IGNORED.values(), _PRETEND),
+        ([_UTIMENSAT], setting_times),
         ([_OPEN], _argument(1, open_flags) + emptying),
         ([_OPENAT], _argument(2, open_flags) + emptying),
         ([_IOCTL], _argument(1) + _if_any(_HARMLESS_IOCTLS, _ALLOW) + _fail(errno.ENOTTY)),

@@ -11,9 +11,9 @@ from pathlib import Path
 _SYSTEM = """
     bin sbin lib lib64 usr/bin usr/sbin usr/lib usr/lib64 usr/libexec usr/share
     usr/local/bin usr/local/lib etc/ld.so.cache etc/fonts etc/libreoffice var/cache/fontconfig
-    var/lib/libreoffice opt/libreoffice* dev/zero dev/urandom nix/store
-    System/Library Library/Apple private/var/db/dyld opt/homebrew/Cellar usr/local/Cellar
-    Applications/LibreOffice.app
+    etc/passwd etc/nsswitch.conf var/*/libreoffice opt/libreoffice* dev/zero dev/urandom
+    nix/store System/Library Library/Apple private/var/db/dyld opt/homebrew/Cellar
+    usr/local/Cellar Applications/LibreOffice.app
 """
 _OWN_PACKAGES = [Path(__file__).resolve().parents[2] / name for name in ("harness", "dev_splits")]
 

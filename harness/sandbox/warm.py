@@ -31,12 +31,11 @@ class Server:
         self._scratch = os.environ["TMPDIR"]
         self._stdout, self._stderr, self._fault = (tempfile.mkstemp(dir=root)[0] for _ in range(3))
 
-    def serve(self, requests: BinaryIO, replies: BinaryIO) -> None:
+    def serve(self, requests: BinaryIO, replies: int) -> None:
         for line in requests:
             for fields in json.loads(line):
                 job = Job(**fields | {"limits": Limits(**fields["limits"])})
                 self._reply(replies, job.limits, *self._run(job))
-            replies.flush()
 
     def _run(self, job: Job) -> tuple[int, str | None]:
         action: Callable[[], int] = partial(_execute, job.argv)
@@ -77,14 +76,14 @@ class Server:
                 scratch.rename(Path(doomed, "scratch"))
             scratch.mkdir()
 
-    def _reply(self, replies: BinaryIO, limits: Limits, status: int, stopped: str | None) -> None:
+    def _reply(self, replies: int, limits: Limits, status: int, stopped: str | None) -> None:
         files = (self._stdout, self._stderr, self._fault)
         sizes = [min(os.fstat(file).st_size, limits.output_bytes) for file in files]
-        os.write(replies.fileno(), json.dumps([status, stopped, sizes]).encode() + b"\n")
+        os.write(replies, json.dumps([status, stopped, sizes]).encode() + b"\n")
         for file, size in zip(files, sizes, strict=True):
             if size:
                 with mmap.mmap(file, size) as content:
-                    os.write(replies.fileno(), content)
+                    os.write(replies, content)
                 os.ftruncate(file, 0)
             os.lseek(file, 0, os.SEEK_SET)
 
@@ -93,8 +92,7 @@ def _confine(readable: list[str], writable: list[str]) -> None:
     if sys.platform == "darwin":
         seatbelt.enforce(seatbelt.profile(readable, writable))
     else:
-        landlock.drop_privileges()
-        landlock.enforce(landlock.ruleset(readable, writable))
+        landlock.enforce(readable, writable)
         seccomp.enforce(seccomp.program())
 
 
@@ -108,17 +106,17 @@ def _execute(argv: list[str]) -> int:
         return _CANNOT_RUN
 
 
-def main(root: Path, system: list[str]) -> None:
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+def main(root: Path, system: list[str], leftovers: list[str]) -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with suppress(OSError):
+    with suppress(OSError):  # built once for all children, who report it if it cannot be
         seccomp.program()
-    try:
+    with suppress(BrokenPipeError):
         Server(root, system).serve(requests, replies)
-    finally:
-        shutil.rmtree(root, ignore_errors=True)
+    for folder in [root, *leftovers]:  # the owner was killed, or it would have sent SIGTERM
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:])
+    main(Path.cwd(), *json.loads(sys.argv[1]))

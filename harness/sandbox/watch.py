@@ -48,7 +48,7 @@ class Watch:
 
     def _tick(self, pid: int) -> None:
         if os.getppid() != self._owner:
-            raise SystemExit
+            raise BrokenPipeError("nobody is left to read the result")
         self._stopped = self._stopped or self._printed_too_much() or self._used_too_much(pid)
         if self._stopped:
             _end(pid)

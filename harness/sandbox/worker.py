@@ -18,17 +18,20 @@ _readable_paths = cache(system.readable_paths)
 
 
 class Worker:
-    """Runs jobs one after another. For one thread at a time."""
+    """Runs jobs one after another. For one thread at a time.
 
-    def __init__(self) -> None:
+    If this process is killed, the warm one removes its own folder and the `leftovers`.
+    """
+
+    def __init__(self, leftovers: Sequence[Path] = ()) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="skillratchet-")
         root = Path(self._folder.name)
         packages, self.scratch = root / "packages", root / "scratch"
         system.link_packages(packages)
         self.scratch.mkdir()
-        arguments = [str(root), str(packages), *_readable_paths()]
+        paths = json.dumps([[packages, *_readable_paths()], leftovers], default=str)
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "harness.sandbox.warm", *arguments],
+            [sys.executable, "-P", "-m", "harness.sandbox.warm", paths],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=root,

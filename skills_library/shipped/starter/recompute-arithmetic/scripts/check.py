@@ -2,6 +2,7 @@
 
 import ast
 import json
+import math
 import operator
 import re
 import sys
@@ -26,7 +27,8 @@ EQUATION = re.compile(
 )
 # What comes before shows that the expression starts earlier, with a term that is not a number.
 CONTINUED = re.compile(r"(?:[\w%)] *[-+*/^]|\d|\d ?(?:%|k|m|bn|thousand|million|billion)) *$")
-RANGE_OR_DATE = re.compile(r"\d+(?:[-/]\d+)+")
+PERIOD = re.compile(r"(?:19|20)\d\d ?[-/] ?(?:19|20)?\d\d|\d+([-/])\d+\1\d+|\d+-\d+")
+UNBRACKETED_MEAN = re.compile(r"([^()*/]+\+[^()*/]+)(/ *\d\d?)")
 # A result may be restated as a percentage, or in thousands or millions.
 SCALES = (1, 100, 1e-2, 1e3, 1e-3, 1e6, 1e-6)
 
@@ -54,11 +56,15 @@ def equations(text: str) -> Iterator[tuple[str, str, float]]:
     """Each expression, its stated result and its true one."""
     for found in EQUATION.finditer(text):
         left, start = found["left"], found.start()
-        if CONTINUED.search(text[max(start - 16, 0) : start]) or RANGE_OR_DATE.fullmatch(left):
+        if CONTINUED.search(text[max(start - 16, 0) : start]) or PERIOD.fullmatch(left):
             continue
         if left.count("(") > left.count(")"):  # an aside in brackets
             left = left.removeprefix("(")
         source = re.sub(r"(?<=\d),(?=\d{3}\b)", "", left).replace("x", "*")
+        if (mean := UNBRACKETED_MEAN.fullmatch(source)) and int(mean[2][1:]) == source.count(
+            "+"
+        ) + 1:
+            source = f"({mean[1]}){mean[2]}"
         try:
             tree = ast.parse(source, mode="eval").body
             if isinstance(tree, ast.BinOp):
@@ -68,9 +74,15 @@ def equations(text: str) -> Iterator[tuple[str, str, float]]:
 
 
 def holds(stated: str, result: float) -> bool:
-    slack = 0.5 * 10.0 ** -places(stated) + 1e-12 * abs(result)
-    scales = SCALES if number(stated) else (1,)
-    return any(abs(result * scale - number(stated)) <= slack for scale in scales)
+    """Whether the figure is the result, rounded or cut off at the places shown."""
+    figure, unit = number(stated), 10.0 ** -places(stated)
+    excess = [
+        (result * scale - figure) * math.copysign(1, result) / unit
+        for scale in (SCALES if figure else (1,))
+    ]
+    return any(-0.501 < each < 0.999 for each in excess) or math.isclose(
+        result, figure, rel_tol=1e-13
+    )
 
 
 def corrected(stated: str, result: float, is_percentage: bool) -> str:
@@ -82,13 +94,12 @@ def corrected(stated: str, result: float, is_percentage: bool) -> str:
 
 
 def judge(delivered: str, working: str) -> dict[str, str] | None:
-    """The verdict on the figures delivered, each by the last equation that states it."""
+    """Refute a delivered figure if the last equation that states it does not hold."""
     plain = delivered.translate(NOTATION)
     figures = {number(figure) for figure in NUMBER.findall(plain)}
     last = {number(each[1]): each for each in equations(f"{working.translate(NOTATION)}\n{plain}")}
-    used = [equation for figure, equation in last.items() if figure in figures]
-    for left, stated, result in used:
-        if not holds(stated, result):
+    for figure, (left, stated, result) in last.items():
+        if figure in figures and not holds(stated, result):
             finding = {"verdict": "refutes", "evidence": f"{left} is {result:.10g}, not {stated}"}
             return finding | fix(delivered, stated, result)
     return None
@@ -100,6 +111,8 @@ def fix(delivered: str, stated: str, result: float) -> dict[str, str]:
     if len(found) != 1 or len(delivered) > MAX_SHORT_CHARS:
         return {}
     before, after = delivered[: found[0].start()], delivered[found[0].end() :]
+    if before.rstrip("$€£ ").endswith(("-", "\u2212", "(")):  # its sign is written apart from it
+        return {}
     figure = corrected(found[0][0], result, after.lstrip().startswith(("%", "percent")))
     return {"fix": f"{before}{figure}{after}".strip()}
 
