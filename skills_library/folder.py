@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -68,6 +69,7 @@ def parse_library(files: Files, source: str) -> Library:
     return Library(skills.values())
 
 
+@lru_cache(maxsize=256)
 def skill_files(skill: Skill) -> Files:
     _refuse(f"skill {skill.name!r}", rules.storage_problems(skill))
     files = {path: File(content, path in skill.executable) for path, content in skill.files.items()}

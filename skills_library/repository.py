@@ -39,6 +39,7 @@ class Repository:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
         self.git_dir = self.folder / ".git"
+        self._written: dict[tuple[str, bytes], bytes] = {}  # most of a version repeats the last
 
     def create(self) -> None:
         _git_program()
@@ -169,5 +170,8 @@ class Repository:
     def _write_object(self, kind: str, content: bytes) -> bytes:
         from gitdb import IStream, LooseObjectDB
 
-        objects = LooseObjectDB(str(self.git_dir / "objects"))
-        return bytes(objects.store(IStream(kind, len(content), BytesIO(content))).binsha)
+        if (kind, content) not in self._written:
+            objects = LooseObjectDB(str(self.git_dir / "objects"))
+            stored = objects.store(IStream(kind, len(content), BytesIO(content)))
+            self._written[kind, content] = stored.binsha
+        return self._written[kind, content]
