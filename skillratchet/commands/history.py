@@ -149,8 +149,7 @@ def export(
     """Install a version in an agent, a folder or a zip. Your own skills are never replaced.
 
     Args:
-        source: The --out folder of a study or evolution, a folder of skills, or a shipped
-            library. `protocol` is the verification protocol as a skill.
+        source: An --out folder, a folder of skills, or a shipped library such as `protocol`.
         rev: The version, where the source is an --out folder.
         to: claude, codex, gemini, a folder, or a file ending in .zip.
         home: Install for all projects, in the home folder, rather than for this one.
