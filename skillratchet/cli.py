@@ -17,7 +17,7 @@ COMMANDS = {
     "prune": ("growing:prune", "Retire the skills that are shown not to pay their way."),
     "eval": ("scoring:evaluate", "Score library versions on held-out tasks."),
     "verify": ("scoring:verify", "Deliver an artifact and a record for each task."),
-    "compare": ("scoring:compare", "Score every available method on the same pools."),
+    "compare": ("compare:compare", "Score every available method on the same pools."),
     "report": ("scoring:report", "Rebuild report.html."),
     "log": ("history:log", "List the library's versions."),
     "diff": ("history:diff", "Show what changed between two versions or folders."),
@@ -49,6 +49,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         note("stopped: interrupted. Run the same command to continue.")
         return Paused.exit_status
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        sys.stdout = io.StringIO()
     except OSError as error:
         note(f"error: {error}")
         return SkillratchetError.exit_status

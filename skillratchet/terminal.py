@@ -1,21 +1,15 @@
 """Plain output: results on stdout, notes on stderr, and users' text kept as text."""
 
 import json
-import re
 import sys
 from collections.abc import Sequence
 from typing import Annotated
 
 from cyclopts import Parameter
 
+from skills_library.text import printable
+
 JsonFlag = Annotated[bool, Parameter(name="--json", help="Print one JSON document on stdout.")]
-
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """Spell out the characters that a terminal would obey."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def show(text: str = "") -> None:

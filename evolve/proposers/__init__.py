@@ -1,0 +1,1 @@
+"""Proposers that write skills, and the briefing that they write from."""

@@ -1,0 +1,153 @@
+"""The working parts that settings name, each built when it is first needed."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+from dev_splits.errors import BadInput, Waiting
+from dev_splits.files import digest
+from dev_splits.grader import Grader
+from dev_splits.graders.choose import grader_name
+from dev_splits.tasks import Task
+from evolve.executor import Executor, Threads
+from evolve.graders.select import choose_grader
+from evolve.miner.script import is_rendered
+from harness.agents.cached import CachedAgent
+from harness.agents.command import CommandAgent
+from harness.agents.inbox import Inbox
+from harness.agents.job import Agent
+from harness.agents.program import AgentProgram
+from harness.cache import Cache
+from harness.checks import CheckRunner, script_digest
+from harness.models.meter import Meter
+from harness.models.prices import Price
+from harness.models.settings import ModelSettings
+from harness.record import Role
+from skillratchet.lock import locked
+from skillratchet.settings import Settings, pairs
+from skills_library.folder import load_library, shipped_names
+from skills_library.skill import Skill
+
+if TYPE_CHECKING:
+    from harness.models.model import Model
+
+CACHE_FILE = "cache.sqlite"
+ROLES = (*get_args(Role), "judge")
+MODEL_WORKERS, AGENT_WORKERS = 16, 4
+
+
+class Engine:
+    def __init__(self, settings: Settings, cache: Cache, inbox: Path) -> None:
+        self.settings = settings
+        self.cache = cache
+        self.meter = Meter(cache, settings.max_cost)
+        self.checks = CheckRunner(cache, trusted=self.is_ours)
+        self.inbox = Inbox(inbox)
+        self.price = Price.parse(settings.price) if settings.price else None
+        self.cast = pairs("role", settings.role)
+        self._agents: dict[str, Agent] = {}
+        if unknown := self.cast.keys() - ROLES:
+            raise BadInput(f"--role: {min(unknown)!r} is not one of {', '.join(ROLES)}")
+
+    @property
+    def player(self) -> str | None:
+        """Who plays the roles that --role does not name."""
+        return self.settings.agent or ("model" if self.settings.model else None)
+
+    @property
+    def model_settings(self) -> ModelSettings:
+        settings = self.settings
+        if settings.model is None:
+            raise BadInput("this needs a model: name one with --model")
+        return ModelSettings(
+            settings.model,
+            settings.api_base,
+            settings.temperature,
+            settings.max_tokens,
+            self.price,
+            concurrency=2 * self.workers,  # a task's two investigators work at once
+        )
+
+    @cached_property
+    def model(self) -> "Model":
+        from harness.models.model import Model
+
+        return Model(self.model_settings, self.cache, self.meter)
+
+    @property
+    def workers(self) -> int:
+        if self.settings.workers:
+            return self.settings.workers
+        if self.settings.run_cmd or self.settings.agent:
+            return AGENT_WORKERS
+        return MODEL_WORKERS if self.settings.model else os.cpu_count() or 1
+
+    @cached_property
+    def executor(self) -> Executor:
+        return Threads(self.workers)
+
+    def agent(self, name: str | None = None) -> Agent:
+        """The model with our tools, the inbox, or a command."""
+        name = name or self.player
+        if name is None:
+            raise BadInput("this needs --model or --agent")
+        if name not in self._agents:
+            self._agents[name] = CachedAgent(self._uncached(name), self.cache)
+        return self._agents[name]
+
+    def program(self, command: str) -> AgentProgram:
+        settings = self.settings
+        return AgentProgram(
+            command,
+            self.meter,
+            timeout=settings.timeout,
+            max_job_cost=settings.max_job_cost,
+            price=self.price,
+        )
+
+    def grader(self, task: Task) -> Grader | None:
+        default, judge = self.settings.grader, self.cast.get("judge", self.player)
+        judged = judge and grader_name(task, default) == "rubric"
+        return choose_grader(task, default, self.agent(judge) if judged else None)
+
+    @property
+    def grading(self) -> str:
+        """Changes with whatever, beyond the task, chooses or steers its grader."""
+        return digest(self.settings.grader, self.cast.get("judge"))
+
+    def is_ours(self, skill: Skill) -> bool:
+        """Whether the package itself ships or rendered the skill's scripts."""
+        return bool(skill.files) and (is_rendered(skill) or script_digest(skill) in self._shipped)
+
+    @cached_property
+    def _shipped(self) -> set[str]:
+        return {script_digest(skill) for name in shipped_names() for skill in load_library(name)}
+
+    def _uncached(self, name: str) -> Agent:
+        if name == "inbox":
+            return self.inbox
+        if name == "model":
+            from harness.agents.tool_loop import ToolLoop
+
+            return ToolLoop(self.model, self.settings.max_steps)
+        return CommandAgent(self.program(name))
+
+
+@contextmanager
+def engine_in(out: Path, settings: Settings) -> Iterator[Engine]:
+    """An engine whose cache and inbox lie in `out`, which it holds against other writers."""
+    if out.exists() and not out.is_dir():
+        raise BadInput(f"{out} is a file; name a folder")
+    with locked(out), closing(Cache(out / CACHE_FILE)) as cache:
+        engine = Engine(settings, cache, out / "inbox")
+        try:
+            with engine.checks:
+                yield engine
+        except Waiting:
+            raise Waiting(
+                f"{len(engine.inbox.pending())} jobs await replies in {engine.inbox.folder}. "
+                "Each folder's PROMPT.md says what to do. Then run the same command again."
+            ) from None
