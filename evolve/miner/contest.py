@@ -7,9 +7,8 @@ from typing import get_args
 
 import numpy as np
 
-from evolve.miner import signals
 from evolve.miner.rule import Factor, Move, Rule
-from evolve.miner.specimen import Floats, Specimen
+from evolve.miner.specimen import Floats, Integers, Specimen
 from harness.claims import ANSWER
 from harness.record import Claim, Finding
 from harness.vote import STRENGTH, Ballot, vote
@@ -18,7 +17,7 @@ WEIGHTS = (0.5, 1, 2, 3, 5)
 VOTES = tuple(Move(verdict, weight) for weight in WEIGHTS for verdict in ("doubts", "supports"))
 FIXES = tuple(Move("refutes", 1, factor) for factor in get_args(Factor))
 MOVES = VOTES + FIXES
-SOFTNESS = 0.02  # ranks this close count as nearly tied, so that a lucky tie earns no credit
+SOFTNESS = 0.08  # ranks this close count as nearly tied, so that a lucky tie earns no credit
 _PUSHES = np.array([STRENGTH[move.verdict] * move.weight for move in VOTES])
 
 
@@ -51,9 +50,11 @@ class Contest:
         return float(self.specimen.scores[self._base])
 
     @cached_property
-    def gains(self) -> Floats:
-        """Trait by move: about how much the score would rise. All are tried at once."""
-        return np.nan_to_num(np.hstack([self._vote_gains(), self._fix_gains()]))
+    def gains(self) -> tuple[Integers, Integers, Floats]:
+        """Traits, moves and about how much each such pair would change the score, if at all."""
+        table = np.hstack([self._vote_gains(), self._fix_gains()])
+        traits, moves = np.nonzero(table)
+        return traits, moves, table[traits, moves]
 
     @cached_property
     def _base(self) -> int:
@@ -69,20 +70,19 @@ class Contest:
 
     def _fix_gains(self) -> Floats:
         changes = np.zeros(len(FIXES))
-        answer = self.specimen.figures.get(self.ballot.base or "")
-        if self.revising and answer and not self.ballot.fixes:
-            fixed = (signals.scaled(answer, factor) for factor in get_args(Factor))
-            changes = np.array([self.specimen.worth(fix) for fix in fixed]) - self.score
-        return np.outer(self.specimen.holds[:, self._base], changes)
+        if self.revising and not self.ballot.fixes:
+            for number, factor in enumerate(get_args(Factor)):
+                if fix := self.specimen.scaled(self.specimen.labels[self._base], factor):
+                    changes[number] = self.specimen.worth(fix) - self.score
+        return np.where(self.specimen.holds[:, [self._base]], np.nan_to_num(changes), 0.0)
 
     def _scores(self) -> Floats:
         """Each rollout's score as it would be delivered. Unscored ones are taken to be wrong."""
         scores = np.nan_to_num(self.specimen.scores)
         for finding in self.findings if self.revising else ():
             if finding.fix and finding.verdict == "refutes" and finding.claim == ANSWER:
-                scores[self.specimen.labels.index(finding.rollout)] = self.specimen.worth(
-                    finding.fix
-                )
+                rollout = self.specimen.labels.index(finding.rollout)
+                scores[rollout] = self.specimen.worth(finding.fix)
         return scores
 
     def _spread(self) -> Floats:

@@ -54,16 +54,15 @@ class Miner:
 
     def _search(self, tasks: list[Task], package: Package, known: set[str]) -> list[Discovery]:
         weights = {skill.name: skill_weight(skill) for skill in package.library}
+        revising = self._method.mode == "revise"
         contests = []
         for task in tasks:
             specimen = self._specimen(task)
             record = self._method(specimen.case, package.library)
-            revising = self._method._mode == "revise"
             contests.append(Contest(specimen, record.claims, record.findings, weights, revising))
         cluster_of = clusters(tasks)
         groups = [cluster_of[task.id] for task in tasks]
-        found = discover(contests, groups, lambda rule: wording.name(rule) not in known)
-        return list(islice(found, self._per_round))
+        return list(islice(discover(contests, groups, known), self._per_round))
 
     def _specimen(self, task: Task) -> Specimen:
         if task.digest not in self._specimens:

@@ -17,6 +17,7 @@ SIGNALS = {
         signals.answer_source,
         signals.arithmetic,
         signals.rival_text,
+        signals.agreement,
         signals.answer_term,
         signals.trajectory_term,
         signals.pool_rank,
@@ -24,6 +25,12 @@ SIGNALS = {
 }
 Verdict = Literal["supports", "doubts", "refutes"]
 Factor = Literal["-1", "100", "0.01", "1000", "0.001", "1000000", "0.000001"]
+# Such a rule could only be standing in for another cause, and would be bad advice to read.
+PERVERSE = {
+    ("supports", "answer_form", "empty"),
+    ("supports", "arithmetic", "does-not-follow"),
+    ("doubts", "arithmetic", "follows"),
+}
 
 
 class Rule(Frozen):

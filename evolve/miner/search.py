@@ -5,7 +5,7 @@ will turn up flukes, hence a rule's merit is its gain less a multiple of that ga
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
@@ -14,12 +14,13 @@ import numpy as np
 from scipy import sparse
 
 from evolve.miner.contest import MOVES, Contest
-from evolve.miner.rule import SIGNALS, Rule
-from evolve.miner.specimen import Floats
+from evolve.miner.rule import PERVERSE, SIGNALS, Rule
+from evolve.miner.specimen import Integers
+from evolve.miner.wording import name
 
-MIN_GROUPS = 4  # a word must occur in this many groups, and a rule must gain in as many
+MIN_GROUPS = 4  # a word must occur in this many groups
 MIN_SHARE = 0.02  # a word must also occur in this share of the groups
-CAUTION = 1.5  # standard errors taken off a rule's gain
+CAUTION = 1.5  # standard errors taken off a rule's gain; it takes three groups to outweigh that
 CAUTION_WHEN = 2.5  # the same for a rule with a condition, of which far more are tried
 SHORTLIST = 12  # rules replayed through the real vote at each step
 
@@ -39,32 +40,35 @@ class Discovery:
 
 
 def discover(
-    contests: Sequence[Contest], groups: Sequence[str], is_new: Callable[[Rule], bool]
+    contests: Sequence[Contest], groups: Sequence[str], taken: Iterable[str]
 ) -> Iterator[Discovery]:
-    """Rules, best first, until none has merit. `groups` holds each contest's unit of evidence."""
+    """Rules whose names are not `taken`, best first, until none has merit.
+
+    `groups` holds each contest's unit of evidence.
+    """
     space = _Space(contests, groups)
     _, group_numbers = np.unique(groups, return_inverse=True)
-    used: set[Rule] = set()
+    taken = set(taken)
     while True:
-        fresh = (pair for pair in space.ranked(contests) if pair[0] not in used and is_new(pair[0]))
-        trials = [_replay(*pair, contests, group_numbers) for pair in islice(fresh, SHORTLIST)]
-        sound = [t for t in trials if t[0].merit > 0 and t[0].groups >= MIN_GROUPS]
-        if not sound:
+        fresh = (pair for pair in space.ranked(contests) if name(pair[0]) not in taken)
+        trials = (_replay(*pair, contests, group_numbers) for pair in islice(fresh, SHORTLIST))
+        sound = (t for t in trials if t[0].merit > 0)
+        if not (chosen := max(sound, key=lambda trial: trial[0].merit, default=None)):
             return
-        best, contests = max(sound, key=lambda trial: trial[0].merit)
-        used.add(best.rule)
+        best, contests = chosen
+        taken.add(name(best.rule))
         yield best
 
 
 def _replay(
-    rule: Rule, weight: float, contests: Sequence[Contest], groups: Floats
+    rule: Rule, weight: float, contests: Sequence[Contest], groups: Integers
 ) -> tuple[Discovery, list[Contest]]:
     after = [contest.given(rule, weight) for contest in contests]
     gains = np.nan_to_num([new.score - old.score for old, new in zip(contests, after, strict=True)])
     by_group = np.bincount(groups, gains)
     merit = gains.sum() - (CAUTION_WHEN if rule.when else CAUTION) * np.linalg.norm(by_group)
-    counts = (int(np.sum(side)) for side in (gains > 0, gains < 0, by_group > 0))
-    return Discovery(rule, weight, *counts, merit), after
+    fixed, broken, gained = (int(np.sum(side)) for side in (gains > 0, gains < 0, by_group > 0))
+    return Discovery(rule, weight, fixed, broken, gained, merit), after
 
 
 class _Space:
@@ -74,8 +78,10 @@ class _Space:
         specimens = [contest.specimen for contest in contests]
         plainness = list(SIGNALS).index
         traits = _general((specimen.traits for specimen in specimens), groups)
-        self._traits = sorted(traits, key=lambda t: (plainness(t[0]), not t[1].isalpha(), t[1]))
-        self._words = [None, *sorted(_general((s.words for s in specimens), groups))]
+        words = _general((specimen.words for specimen in specimens), groups)
+        # Ties go to the earlier, and of two words the longer tends to say more.
+        self._traits = sorted(traits, key=lambda t: (plainness(t[0]), -len(t[1]), t[1]))
+        self._words = [None, *sorted(words, key=lambda word: (-len(word), word))]
         columns = {trait: column for column, trait in enumerate(self._traits)}
         self._columns = [np.array([columns.get(t, -1) for t in s.traits], int) for s in specimens]
         rows = {word: row for row, word in enumerate(self._words)}
@@ -104,7 +110,7 @@ class _Space:
             rule = Rule(
                 signal=signal, trait=trait, when=when, verdict=move.verdict, factor=move.factor
             )
-            if rule not in seen:
+            if rule not in seen and (move.verdict, signal, trait) not in PERVERSE:
                 seen.add(rule)
                 yield rule, move.weight
 
@@ -112,9 +118,10 @@ class _Space:
         """Task by (trait, move)."""
         values, columns = [], []
         for contest, known in zip(contests, self._columns, strict=True):
-            traits, moves = np.nonzero(contest.gains * (known >= 0)[:, None])
-            values.append(contest.gains[traits, moves])
-            columns.append(known[traits] * len(MOVES) + moves)
+            traits, moves, gains = contest.gains
+            general = known[traits] >= 0
+            values.append(gains[general])
+            columns.append((known[traits] * len(MOVES) + moves)[general])
         starts = np.cumsum([0, *map(len, values)])
         shape = (len(contests), len(self._traits) * len(MOVES))
         return sparse.csr_array((np.concatenate(values), np.concatenate(columns), starts), shape)

@@ -7,7 +7,8 @@ check is a copy of those that it needs, so this file may use the standard librar
 import json
 import math
 import re
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from functools import cached_property
 from itertools import permutations
@@ -53,6 +54,27 @@ class Pool:
         return {label: number for label, number in found.items() if number is not None}
 
     @cached_property
+    def backers(self) -> dict[str, int]:
+        """How many rollouts give each one's number, rounding and units aside."""
+        return {
+            label: sum(close(own, other) or close(other, own) for other in self.figures.values())
+            for label, own in self.figures.items()
+        }
+
+    @cached_property
+    def tokens(self) -> dict[str, set[str]]:
+        return {x: set(re.findall(r"\w+", answer.lower())) for x, answer in self.answers.items()}
+
+    @cached_property
+    def overlaps(self) -> dict[str, float]:
+        """How much of its wording each answer shares with the pool."""
+        return {
+            label: sum(len(own & other) / len(own | other) for other in self.tokens.values())
+            for label, own in self.tokens.items()
+            if own
+        }
+
+    @cached_property
     def inputs(self) -> str:
         return self.text("workspace/").lower()
 
@@ -86,6 +108,10 @@ def figure(text: str) -> float | None:
 def close(one: float, other: float) -> bool:
     """Equal, allowing for rounding to two decimals."""
     return abs(one - other) <= min(0.0051, abs(other) / 100)
+
+
+def leads(label: str, sizes: Mapping[str, float], pick: Callable[..., float]) -> bool:
+    return len(set(sizes.values())) > 1 and sizes.get(label) == pick(sizes.values())
 
 
 def held(traits: dict[str, object]) -> set[str]:
@@ -140,6 +166,7 @@ def answer_source(pool: Pool, label: str) -> set[str]:
             "quoted": answer and answer in pool.inputs,
             "numbers-in-inputs": stated and stated <= pool.input_numbers,
             "numbers-not-in-inputs": stated - pool.input_numbers,
+            "beyond-trajectory": cited and stated - cited,
             "cites-inputs": (cited - stated) & pool.input_numbers,
             "cites-other-numbers": cited - stated - pool.input_numbers,
         }
@@ -161,19 +188,16 @@ def arithmetic(pool: Pool, label: str) -> set[str]:
 
 
 def pool_rank(pool: Pool, label: str) -> set[str]:
-    def leads(sizes: dict[str, float], pick: Callable[[Iterable[float]], float]) -> bool:
-        return len(set(sizes.values())) > 1 and sizes.get(label) == pick(sizes.values())
-
-    answers: dict[str, float] = {other: len(text) for other, text in pool.answers.items()}
-    workings: dict[str, float] = {other: len(text) for other, text in pool.trajectories.items()}
+    answers = {other: len(text) for other, text in pool.answers.items()}
+    workings = {other: len(text) for other, text in pool.trajectories.items()}
     return held(
         {
-            "longest-answer": leads(answers, max),
-            "shortest-answer": leads(answers, min),
-            "longest-trajectory": leads(workings, max),
-            "shortest-trajectory": leads(workings, min),
-            "largest-number": leads(pool.figures, max),
-            "smallest-number": leads(pool.figures, min),
+            "longest-answer": leads(label, answers, max),
+            "shortest-answer": leads(label, answers, min),
+            "longest-trajectory": leads(label, workings, max),
+            "shortest-trajectory": leads(label, workings, min),
+            "largest-number": leads(label, pool.figures, max),
+            "smallest-number": leads(label, pool.figures, min),
         }
     )
 
@@ -197,12 +221,22 @@ def rival_number(pool: Pool, label: str) -> set[str]:
 
 
 def rival_text(pool: Pool, label: str) -> set[str]:
-    own = set(re.findall(r"\w+", pool.answers[label].lower()))
-    rivals = [set(re.findall(r"\w+", answer.lower())) for answer in pool.answers.values()]
+    own, rivals = pool.tokens[label], pool.tokens.values()
     return held(
         {
             "extends-rival": any(other and other < own for other in rivals),
             "part-of-rival": any(own and own < other for other in rivals),
+        }
+    )
+
+
+def agreement(pool: Pool, label: str) -> set[str]:
+    """Agreement that a vote on exact values misses."""
+    return held(
+        {
+            "commonest-number": leads(label, pool.backers, max),
+            "lone-number": pool.backers.get(label) == 1,
+            "central-wording": label not in pool.figures and leads(label, pool.overlaps, max),
         }
     )
 
@@ -221,26 +255,30 @@ def delivered_file(pool: Pool, label: str) -> set[str]:
     return set(words(" ".join(pool.names(f"rollouts/{label}/deliverables/"))))
 
 
-def scaled(answer: str, factor: str) -> str:
-    """An answer with its number multiplied, and the rest of it kept."""
-    return re.sub(NUMBER, lambda m: f"{(parse(m[0]) * Decimal(factor)).normalize():f}", answer)
+def scaled(answer: str, factor: str) -> str | None:
+    """A single number multiplied, with the text around it kept. None for any other answer."""
+
+    def multiply(found: re.Match[str]) -> str:
+        currency = re.sub(r"[\d.,_-]", "", found[0])
+        return f"{currency}{(parse(found[0]) * Decimal(factor)).normalize():f}"
+
+    return re.sub(NUMBER, multiply, answer) if figure(answer) else None
 
 
 def report(
-    folder: str,
     signal: Callable[[Pool, str], set[str]],
     trait: str,
     when: str | None,
     finding: dict[str, str],
-    fix: Callable[[str], str] | None = None,
+    fix: Callable[[Pool, str], str | None] | None = None,
 ) -> None:
     """Print the finding for each rollout with the trait, if the task has the word `when`."""
-    root = Path(folder)
+    root = Path(sys.argv[1])
     paths = [path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file()]
     pool = Pool(paths, lambda path: (root / path).read_bytes())
     if when and when not in words(pool.task):
         return
     for label in pool.labels:
-        if trait in signal(pool, label) and (not fix or label in pool.figures):
-            repair = {"fix": fix(pool.answers[label])} if fix else {}
+        repair = {"fix": fix(pool, label)} if fix else {}
+        if trait in signal(pool, label) and all(repair.values()):
             print(json.dumps({"rollout": label, "claim": "answer", **finding, **repair}))

@@ -14,6 +14,7 @@ from harness.record import Finding
 from harness.values import canonical
 
 Floats = NDArray[np.float64]
+Integers = NDArray[np.intp]
 Trait = tuple[str, str]  # a signal's name, and one thing that it saw
 
 
@@ -30,15 +31,10 @@ class Specimen:
 
     def worth(self, answer: str) -> float:
         """What a corrected answer would score, judged by the answers known to be right."""
-        number = signals.figure(answer)
-        known = (signals.figure(right) for right in self.right)
-        return float(
-            canonical(answer) in map(canonical, self.right)
-            or (
-                number is not None
-                and any(k is not None and signals.close(number, k) for k in known)
-            )
-        )
+        if (number := signals.figure(answer)) is None:
+            return float(canonical(answer) in map(canonical, self.right))
+        known = map(signals.figure, self.right)
+        return float(any(right is not None and signals.close(number, right) for right in known))
 
     def findings(self, rule: Rule, skill: str) -> list[Finding]:
         """What the rule's check would print here."""
@@ -48,13 +44,14 @@ class Specimen:
         marked = [label for label, held in zip(self.labels, self.holds[row], strict=True) if held]
         fixes: dict[str, str | None] = dict.fromkeys(marked)
         if factor := rule.factor:
-            fixes = {
-                x: signals.scaled(self.figures[x], factor) for x in marked if x in self.figures
-            }
+            fixes = {x: fix for x in marked if (fix := self.scaled(x, factor))}
         return [
             Finding(skill=skill, rollout=label, verdict=rule.verdict, fix=fix)
             for label, fix in fixes.items()
         ]
+
+    def scaled(self, label: str, factor: str) -> str | None:
+        return signals.scaled(self.figures.get(label, ""), factor)
 
 
 def observe(task: Task, seed: int) -> Specimen:

@@ -54,6 +54,7 @@ _DIGITS = "Digits show whether a number was calculated, copied or estimated. Rec
 _SOURCE = "Decide whether the task wants a look-up or a calculation, and trace each value."
 _SUMS = "Arithmetic done in the head slips. Redo it with a tool, from the numbers in the inputs."
 _EXTENT = "Rivals may differ in what they include. Check each extra part against the task."
+_AGREE = "Answers can agree and still be written differently. Compare what they mean."
 _EFFORT = "Length shows how much was worked out. See which steps the shorter rollouts left out."
 
 BY_TRAIT = {
@@ -77,13 +78,18 @@ BY_TRAIT = {
         "copied-numbers", "whose answer's numbers all stand in the inputs", _SOURCE
     ),
     "numbers-not-in-inputs": Wording(
-        "untraced-number", "whose answer holds a number that the inputs do not", _SOURCE
+        "derived-number", "whose answer holds a number that the inputs do not", _SOURCE
+    ),
+    "beyond-trajectory": Wording(
+        "number-beyond-trajectory",
+        "whose answer holds a number that its trajectory does not spell out",
+        "Such a number was either left to a program or made up. Find the step that yields it.",
     ),
     "cites-inputs": Wording(
         "cited-inputs", "whose trajectory cites numbers from the inputs on its way", _SOURCE
     ),
     "cites-other-numbers": Wording(
-        "untraced-working", "whose trajectory uses a number that the inputs do not hold", _SOURCE
+        "derived-working", "whose trajectory uses a number that the inputs do not hold", _SOURCE
     ),
     "follows": Wording(
         "reproducible-arithmetic",
@@ -119,6 +125,15 @@ BY_TRAIT = {
         "scaled-down-number", "whose number is a rival's divided by a power of ten", _SCALE
     ),
     "near-rival": Wording("near-miss", "whose number is close to a rival's but not equal", _SUMS),
+    "commonest-number": Wording(
+        "commonest-number", "whose number is the pool's commonest, rounding and units aside", _AGREE
+    ),
+    "lone-number": Wording(
+        "lone-number", "whose number no rival shares, rounding and units aside", _AGREE
+    ),
+    "central-wording": Wording(
+        "central-wording", "whose answer shares the most words with its rivals", _AGREE
+    ),
     "extends-rival": Wording("fuller-answer", "whose answer is a rival's and more", _EXTENT),
     "part-of-rival": Wording("partial-answer", "whose answer is only part of a rival's", _EXTENT),
 }
@@ -129,7 +144,9 @@ def wording(rule: Rule) -> Wording:
     if rule.signal not in BY_WORD:
         return BY_TRAIT[rule.trait]
     noun, clause, advice = BY_WORD[rule.signal]
-    spelt = rule.trait if rule.trait.isalpha() else unicodedata.name(rule.trait[0], rule.trait)
+    spelt = rule.trait
+    if not spelt.isalpha():
+        spelt = unicodedata.name(spelt[0], spelt).replace("SOLIDUS", "slash")
     return Wording(noun.format(spelt), clause.format(f'"{rule.trait}"'), advice)
 
 
