@@ -5,6 +5,7 @@ python -m benchmarks.skipping TASKS... [--library LIB]
 
 import argparse
 from pathlib import Path
+from typing import get_args
 
 from dev_splits.load import load_tasks
 from dev_splits.tasks import Task
@@ -13,18 +14,19 @@ from harness.case import blind, labels
 from harness.checks import CheckRunner
 from harness.checks_only import ChecksOnly
 from harness.protocol.settled import is_settled
+from harness.record import Mode
 from skills_library.folder import load_library
 from skills_library.library import Library
 
 SEED = 0
 
 
-def measure(tasks: list[Task], library: Library, vote: ChecksOnly) -> list[float]:
+def measure(tasks: list[Task], library: Library, vote: ChecksOnly, mode: Mode) -> list[float]:
     """The shares of all tasks that are skipped, also wrong, and also had a better rollout."""
     skipped = wrong = beaten = 0
     for task in tasks:
         record = vote(blind(task, SEED), library)
-        if record.base and is_settled(record):
+        if record.base and is_settled(record, mode):
             scores = [rollout.score for rollout in task.rollouts if rollout.score is not None]
             if len(scores) < len(task.rollouts):
                 raise SystemExit(f"the task {task.id} has a rollout with no score")
@@ -41,14 +43,15 @@ def main() -> None:
     parser.add_argument("--library", default="starter")
     options = parser.parse_args()
     library = load_library(options.library)
-    print("| Pools | Tasks | Skipped | Skipped and wrong | ... with a right rollout in the pool |")
-    print("|---" * 5 + "|")
+    print("| Pools | Tasks | Mode | Skipped | And wrong | And a rollout was right |")
+    print("|---" * 6 + "|")
     with CheckRunner(Cache()) as checks:
         for path in options.tasks:
             tasks = load_tasks(path)
-            shares = measure(tasks, library, ChecksOnly(checks, "select"))
-            cells = " | ".join(f"{share:.1%}" for share in shares)
-            print(f"| {path.name} | {len(tasks)} | {cells} |", flush=True)
+            for mode in get_args(Mode):
+                shares = measure(tasks, library, ChecksOnly(checks, "select"), mode)
+                cells = " | ".join(f"{share:.1%}" for share in shares)
+                print(f"| {path.name} | {len(tasks)} | {mode} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from harness.claims import meant
-from harness.record import Claim, Finding, Record
+from harness.record import Claim, Finding, Mode, Record
 
 
-def is_settled(voted: Record) -> bool:
-    """Whether checks decide every claim for the vote's base. Agreement alone settles nothing."""
+def is_settled(voted: Record, mode: Mode) -> bool:
+    """Whether checks decide every claim for the vote's base."""
     base = voted.base
     if base is None or not voted.claims or voted.check_errors or voted.unresolved:
         return False
@@ -17,11 +17,14 @@ def is_settled(voted: Record) -> bool:
     about: dict[str, list[Finding]] = {name: [] for name in claims}
     for finding in voted.findings:
         about.get(meant(finding.claim, claims), []).append(finding)
-    return all(_decided(claim, base, about[name]) for name, claim in claims.items())
+    return all(_decided(claim, base, about[name], mode) for name, claim in claims.items())
 
 
-def _decided(claim: Claim, base: str, findings: Sequence[Finding]) -> bool:
-    """The base's value is the only one supported, or the only one of several not refuted."""
+def _decided(claim: Claim, base: str, findings: Sequence[Finding], mode: Mode) -> bool:
+    """The base's value is the only one supported, or the only one of several not refuted.
+
+    Agreement alone leaves `select` nothing to choose, but `revise` could still correct it.
+    """
 
     def values(*verdicts: str) -> set[str | None]:
         return {claim.values[f.rollout] for f in findings if f.verdict in verdicts}
@@ -30,4 +33,6 @@ def _decided(claim: Claim, base: str, findings: Sequence[Finding]) -> bool:
     rivals = set(claim.camps) - {own}
     if own in values("doubts", "refutes"):
         return False
-    return values("supports") == {own} or (bool(rivals) and rivals <= values("refutes"))
+    if values("supports") == {own}:
+        return True
+    return rivals <= values("refutes") if rivals else mode == "select"

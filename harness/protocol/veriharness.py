@@ -62,8 +62,10 @@ class VeriHarness:
             raise BadInput("a task with no rollouts cannot be verified")
         mounts = {role: Mount.of(role, case, library) for role in self.settings.roles}
         mounted = Library(skill for mount in mounts.values() for skill in mount.skills)
-        if self.settings.skip_settled and is_settled(voted := self._vote(case, mounted)):
-            return voted
+        if self.settings.skip_settled:
+            voted = self._vote(case, mounted)
+            if is_settled(voted, self.settings.mode):
+                return voted
         checked = self.checks.run(case, mounted)
         mounts = {role: mount.with_own(checked.findings) for role, mount in mounts.items()}
         jobs = Jobs(Exhibits(case), repeat)

@@ -80,3 +80,9 @@ def test_the_model_is_skipped_only_where_checks_settle_the_task(verify, answers,
     record = verify(agent, pool(*answers), check, skip_settled=True)
     assert (record.method == CHECKS_ONLY, not agent.jobs, record.base) == (settled, settled, "r01")
     assert verify(agent, pool(*answers), check).method == "veriharness"
+
+
+def test_agreement_alone_settles_a_selection(verify):
+    agent = Scripted()
+    assert verify(agent, pool("12", "12.0"), mode="select", skip_settled=True).method == CHECKS_ONLY
+    assert not agent.jobs
