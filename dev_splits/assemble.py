@@ -11,7 +11,7 @@ from dev_splits.formats.rows import TASK_FIELDS, WORK_FIELDS, Row, is_blank
 from dev_splits.graders.choose import NAMES
 from dev_splits.reading import check_size, expecting, located
 from dev_splits.scores import Scale
-from dev_splits.tasks import Rollout, Task
+from dev_splits.tasks import Rollout, Task, folded
 
 Fields = dict[str, Any]
 
@@ -54,11 +54,17 @@ def _head(key: str, rows: list[Row]) -> Row:
             value = row.fields.get(name)
             if name == "id" or is_blank(value):
                 continue
-            if as_text(fields.setdefault(name, value)).strip() != as_text(value).strip():
+            first = fields.setdefault(name, value)
+            if first != value and folded(as_text(first)) != folded(as_text(value)):
                 raise BadInput(
                     f"{row.where}: duplicate id {key!r}, with another {name!r} than before "
                     f"(first at {rows[0].where})"
                 )
+    if "task" not in fields:
+        raise BadInput(
+            f"{rows[0].where}: no 'task' text for the id {key!r:.60}; "
+            "give it, map it with --column task=NAME, or remove a row of totals or notes"
+        )
     return Row(rows[0].where, fields | {"id": key})
 
 
@@ -130,8 +136,6 @@ class _Paths:
 
 
 def _task(fields: Fields, rollouts: tuple[Rollout, ...], paths: _Paths) -> Task:
-    if "task" not in fields:
-        raise BadInput("no 'task' text; give it, or map it with --column task=NAME")
     grader = _label(fields.get("grader"))
     if grader and grader not in NAMES:
         raise BadInput(

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from dev_splits.errors import BadInput
 from dev_splits.files import digest, write_atomically
 from dev_splits.reading import read_text
-from dev_splits.tasks import Task
+from dev_splits.tasks import Task, folded
 
 HELD_OUT_SHARE = 0.25
 MIN_CLUSTERS = 4
@@ -37,7 +37,7 @@ def _marks(task: Task) -> list[str]:
     """Tasks that share a mark are related: by id, by group, or as duplicates."""
     marks = [f"task:{task.id}"]
     if task.group is not None:
-        marks.append(f"group:{task.group}")
+        marks.append(f"group:{folded(task.group)}")
     if task.text.strip():
         marks.append(f"text:{task.question_digest}")
     return marks

@@ -1,5 +1,6 @@
 """Tasks and their pools of rollouts, scores included. The harness never sees these types."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,6 +9,11 @@ from pathlib import Path
 from dev_splits.files import digest, path_digest, read_tree
 
 ANSWER_FILE = "answer.txt"
+
+
+def folded(text: str) -> str:
+    """A text without regard to case, spacing or how its accents are encoded."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 @dataclass(frozen=True)
@@ -52,8 +58,7 @@ class Task:
     @cached_property
     def question_digest(self) -> str:
         """Equal for tasks that ask the same of the same inputs."""
-        words = self.text.casefold().split()
-        return digest(words, path_digest(self.workspace), sorted(self.files.items()))
+        return digest(folded(self.text), path_digest(self.workspace), sorted(self.files.items()))
 
     @cached_property
     def digest(self) -> str:

@@ -1,12 +1,10 @@
 """The exact grader, and the answer that text graders read."""
 
-import unicodedata
-
 from dev_splits.errors import BadInput
 from dev_splits.files import Tree
 from dev_splits.grader import Grade
 from dev_splits.reading import read_text
-from dev_splits.tasks import ANSWER_FILE, Task
+from dev_splits.tasks import ANSWER_FILE, Task, folded
 
 
 def answer_of(task: Task, artifact: Tree) -> str:
@@ -31,4 +29,4 @@ def grade_exact(task: Task, artifact: Tree) -> Grade:
 
 
 def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split()).removesuffix(".")
+    return folded(text).removesuffix(".")
