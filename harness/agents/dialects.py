@@ -87,10 +87,11 @@ def _step_type(offered: tuple[type[Tool], ...], reply_type: type[BaseModel]) -> 
         for tool in offered
     ]
     either = reduce(or_, actions, finish)
-    action = Annotated[either, Field(discriminator="tool")] if actions else finish
+    action: Any = Annotated[either, Field(discriminator="tool")] if actions else finish
     return create_model("Step", action=(action, ...))
 
 
 def _tag(name: str) -> type[BaseModel]:
     """A base that puts the field `tool` first, so that a model chooses before it fills in."""
-    return create_model("Tag", tool=(Literal[name], ...))
+    only: Any = Literal[name]
+    return create_model("Tag", tool=(only, ...))

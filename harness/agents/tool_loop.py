@@ -1,7 +1,6 @@
 """Our own agent: a model with a few tools and the sandbox."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from dspy.lm15 import Message, Request, Response
 
@@ -10,16 +9,16 @@ from dev_splits.files import digest
 from harness.agents import tools
 from harness.agents.dialects import Actions, Native
 from harness.agents.job import Job, Played
+from harness.agents.wording import PROMPTS
 from harness.agents.workbench import Workbench
 from harness.artifacts.usage import USAGE
 from harness.models import wire
 from harness.models.faults import Refused
 from harness.models.model import Model
 from harness.models.replies import Malformed, Reply, schema_of
-from harness.prompting import Prompts, fenced
+from harness.prompting import fenced
 from harness.sandbox.limits import Limits
 
-PROMPTS = Prompts(Path(__file__).with_name("prompts"))
 LAST_TURN = (
     "The limit on this work is reached, and no more tools can be called. Reply now with what you "
     "have found, and leave open whatever you did not check."

@@ -67,4 +67,4 @@ class Write(Tool):
 
 
 READING: tuple[type[Tool], ...] = (List, Read, Search, Python, Shell, Output)
-WRITING = (*READING, Write)
+WRITING: tuple[type[Tool], ...] = (*READING, Write)

@@ -15,13 +15,14 @@ class Entry:
 @cache
 def look_up(name: str) -> Entry:
     os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "true"  # or dspy downloads a newer table
-    import dspy
     from dspy.clients.backend_selection import resolve
+    from dspy.clients.lm import LM
     from dspy.clients.model_metadata import model_info
+    from dspy.lm15 import LM15Error
 
     try:
-        route = resolve(dspy.LM(name))
-    except (dspy.lm15.LM15Error, ValueError):
+        route = resolve(LM(name))
+    except (LM15Error, ValueError):
         provider, _, model = name.partition("/")
         return Entry(None, model_info(provider, model))
     return Entry(route.provider, model_info(route.provider, route.model))

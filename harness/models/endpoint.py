@@ -7,8 +7,10 @@ import re
 import time
 from dataclasses import replace
 from importlib.util import find_spec
+from typing import Any
 
-import dspy
+from dspy.clients.lm import LM
+from dspy.dsp.utils.settings import settings as dspy_settings
 from dspy.lm15 import CacheConfig, Request, Response, Usage
 from dspy.utils.exceptions import LMError
 
@@ -83,7 +85,7 @@ class Endpoint:
             self._meter.reserve(stage, self._worst(request)) as bill,
         ):
             try:
-                with dspy.context(disable_history=True):
+                with dspy_settings.context(disable_history=True):
                     response = self._lm(request)
             except (LMError, ImportError, ValueError) as error:
                 failure = fault(self._settings.name, error)
@@ -116,10 +118,10 @@ class Endpoint:
         )
 
 
-def _connect(settings: ModelSettings) -> dspy.LM:
+def _connect(settings: ModelSettings) -> LM:
     logging.getLogger("dspy").setLevel(logging.ERROR)  # it warns of what is handled here
     name, entry = settings.name, look_up(settings.name)
-    options: dict[str, object] = {"engine": "lm15"}
+    options: dict[str, Any] = {"engine": "lm15"}
     if settings.api_base:
         options["api_base"] = settings.api_base.rstrip("/")
     if settings.api_base and entry.provider in ("openai", None):
@@ -134,4 +136,4 @@ def _connect(settings: ModelSettings) -> dspy.LM:
                 "anthropic/NAME or gemini/NAME, give --api-base, or install dspy[litellm]"
             )
         options["engine"] = "litellm"
-    return dspy.LM(name, cache=False, num_retries=0, timeout=settings.timeout, **options)
+    return LM(name, cache=False, num_retries=0, timeout=settings.timeout, **options)

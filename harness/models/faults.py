@@ -18,6 +18,10 @@ _DSPY_ADVICE = re.compile(r"credential came from:|To fix:")  # for its programme
 _TOO_LARGE, _NOT_FOUND = 413, 404
 
 
+class NoAccess(SkillratchetError):
+    """The key is missing, wrong or out of quota."""
+
+
 class Refused(RunError):
     """The provider will not take the request as it is written."""
 
@@ -41,11 +45,11 @@ def fault(model: str, error: Exception) -> Exception:
     said = safe_message(_DSPY_ADVICE.split(getattr(error, "message", None) or str(error))[0])
     status = getattr(error, "status", None)
     if isinstance(error, dspy_errors.LMAuthError | dspy_errors.LMNotConfiguredError):
-        return SkillratchetError(
+        return NoAccess(
             f"{model} has no key that works: set the provider's environment variable. {said}"
         )
     if isinstance(error, dspy_errors.LMBillingError) or _NO_CREDIT.search(said):
-        return SkillratchetError(f"{model} has no quota left: add credit, then run again. {said}")
+        return NoAccess(f"{model} has no quota left: add credit, then run again. {said}")
     if isinstance(error, dspy_errors.LMRateLimitError):
         return _after(RateLimited(f"{model} is rate limited: {said}"), error)
     if (

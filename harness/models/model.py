@@ -6,8 +6,11 @@ from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
-import dspy
+from dspy.clients.lm import LM
+from dspy.dsp.utils.settings import settings as dspy_settings
 from dspy.lm15 import Config, Message, Request, Response
+from dspy.predict.predict import Predict
+from dspy.primitives.module import Module
 from dspy.utils.exceptions import AdapterParseError, LMUnexpectedError
 
 from dev_splits.errors import RunError
@@ -108,11 +111,11 @@ class Model:
             requests.append(request)
             return self.exchange(request, wire.whole, stage, repeat)
 
-        module = program if isinstance(program, dspy.Module) else dspy.Predict(program)
+        module = program if isinstance(program, Module) else Predict(program)
         engine = SimpleNamespace(complete=complete)
-        lm = dspy.LM("skillratchet/metered", engine=engine, cache=False, num_retries=0)
+        lm = LM("skillratchet/metered", engine=engine, cache=False, num_retries=0)
         try:
-            with dspy.context(lm=lm, disable_history=True, trace=None):
+            with dspy_settings.context(lm=lm, disable_history=True, trace=None):
                 return module(**inputs)
         except LMUnexpectedError as wrapped:  # dspy wraps whatever `complete` raises
             raise (wrapped.__cause__ or wrapped) from None

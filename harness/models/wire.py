@@ -11,6 +11,7 @@ from dspy.clients.call_result import response_text
 from dspy.lm15 import ImagePart, Message, Request, Response, TextPart
 from pydantic import BaseModel
 
+from dev_splits.errors import RunError
 from harness.models.completion import Completion, Image, Token
 from harness.models.replies import Malformed, schema_of
 
@@ -68,7 +69,10 @@ def completion_of(response: Response) -> Completion:
         Token(token.token, token.logprob, tuple((top.token, top.logprob) for top in token.top))
         for token in response.logprobs or ()
     )
-    return Completion(text_of(response), response.finish_reason == "length", tokens or None)
+    completion = Completion(text_of(response), response.finish_reason == "length", tokens or None)
+    if completion == Completion(""):
+        raise RunError("the model's reply was empty")
+    return completion
 
 
 def with_true_ending(response: Response) -> Response:

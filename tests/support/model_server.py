@@ -62,6 +62,7 @@ class Say:
     truncated: bool = False
     cached_tokens: int = 0
     usage: bool = True
+    raw: dict | None = None  # the whole body, for other providers' formats
     status: int = 200
     error: str = ""
     code: str = ""
@@ -72,6 +73,8 @@ class Say:
         return cls(calls=[(tool, arguments)])
 
     def body(self, seen):
+        if self.raw is not None:
+            return self.raw
         if self.status != 200:
             return {"error": {"message": self.error, "code": self.code or None}}
         message = {"role": "assistant", "content": self.text or None}

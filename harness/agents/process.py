@@ -1,0 +1,72 @@
+"""Running another agent's process, which needs the network and so is not in our sandbox."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+from dev_splits.errors import RunError
+from harness.models.secrets import without_keys
+
+MOST_OUTPUT = 64 * 2**20
+
+
+@dataclass(frozen=True)
+class Exited:
+    status: int | None  # None where time ran out
+    stdout: str
+    stderr: str
+
+
+def run_process(
+    argv: Sequence[str], stdin: Path, cwd: Path, environment: Mapping[str, str], timeout: float
+) -> Exited:
+    """Run to the end or the timeout, and leave no child of it running."""
+    with stdin.open("rb") as given, TemporaryFile() as stdout, TemporaryFile() as stderr:
+        try:
+            process = subprocess.Popen(
+                argv,
+                stdin=given,
+                stdout=stdout,
+                stderr=stderr,
+                cwd=cwd,
+                env={**os.environ, "PWD": str(cwd), **environment},
+                start_new_session=True,
+            )
+        except (OSError, ValueError) as error:
+            raise RunError(
+                f"the agent could not be started: {error}. A long or binary prompt cannot be an "
+                "argument, and needs {prompt_file} or standard input"
+            ) from None
+        try:
+            status = process.wait(timeout)
+        except subprocess.TimeoutExpired:
+            status = None
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+        return Exited(status, _printed(stdout), _printed(stderr))
+
+
+def _printed(file: IO[bytes]) -> str:
+    if file.seek(0, os.SEEK_END) > MOST_OUTPUT:
+        raise RunError(f"the agent printed over {MOST_OUTPUT >> 20} MiB")
+    file.seek(0)
+    return without_keys(file.read().decode("utf-8", errors="replace"))
+
+
+def mirror(source: Path, target: Path, hidden: Collection[str]) -> None:
+    """Link to all in a folder but the hidden paths. Logins go on working and are never copied."""
+    target.mkdir()
+    for entry in source.glob("*"):
+        below = [path.partition("/")[2] for path in hidden if path.startswith(f"{entry.name}/")]
+        if below and entry.is_dir():
+            mirror(entry, target / entry.name, below)
+        elif entry.name not in hidden:
+            (target / entry.name).symlink_to(entry)
