@@ -7,10 +7,10 @@ import os
 import random
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 from dev_splits.example.generate import write_example
 from dev_splits.load import load_tasks
@@ -28,10 +28,16 @@ from skills_library.skill import CHECK_SCRIPT, Skill
 CASES, CACHED_CALLS = 200, 20_000
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+class Taken(NamedTuple):
+    clock: float
+    processor: float  # of this process and all that it started
+
+
+def seconds(work: Callable[[], object]) -> Taken:
+    before = os.times()
     work()
-    return time.perf_counter() - start
+    after = os.times()
+    return Taken(after.elapsed - before.elapsed, sum(after[:4]) - sum(before[:4]))
 
 
 def fresh(cases: Sequence[Case], skills: Sequence[Skill]) -> None:
@@ -62,7 +68,7 @@ def cached_seconds(cases: Sequence[Case], skills: Sequence[Skill]) -> float:
         method = ChecksOnly(checks, "revise")
         for case in cases:
             method(case, Library(skills))
-        return seconds(lambda: sum(bool(method(*call).base) for call in calls)) / len(calls)
+        return seconds(lambda: sum(bool(method(*call).base) for call in calls)).processor
 
 
 def main(tasks: Path) -> None:
@@ -75,10 +81,16 @@ def main(tasks: Path) -> None:
         f"Forked, {cores} workers": seconds(lambda: forked(cases, skills, cores)),
     }
     print(f"{len(skills)} starter checks on {len(cases)} tasks\n")
-    print("| Way | ms a check | Speed-up |\n|---|---|---|")
+    print("| Way | Clock, ms a check | Speed-up | Processor, ms a check | Speed-up |")
+    print("|---" * 5 + "|")
+    slowest = next(iter(times.values()))
     for way, taken in times.items():
-        print(f"| {way} | {taken / runs * 1e3:.1f} | {next(iter(times.values())) / taken:.1f} |")
-    print(f"\nA verification from cached findings: {cached_seconds(cases, skills) * 1e6:.0f} us")
+        pairs = zip(taken, slowest, strict=True)
+        print(
+            f"| {way} |", *(f"{own / runs * 1e3:.1f} | {base / own:.1f} |" for own, base in pairs)
+        )
+    cached = cached_seconds(cases, skills) / CACHED_CALLS
+    print(f"\nA verification from cached findings: {cached * 1e6:.0f} microseconds")
 
 
 if __name__ == "__main__":

@@ -47,6 +47,9 @@ def _warm(node: ast.AST) -> None:
             names = {part.attr for part in ast.walk(node) if isinstance(part, ast.Attribute)}
             with suppress(re.error, ValueError):
                 re.compile(pattern, sum(re.RegexFlag.__members__.get(name, 0) for name in names))
+        case ast.Call(ast.Attribute(attr="glob" | "rglob" as method), [ast.Constant(str(pattern))]):
+            with suppress(ValueError, NotImplementedError):  # compiles it, and lists no folder
+                list(getattr(Path(os.devnull), method)(pattern))
 
 
 def run(code: CodeType | None, argv: list[str]) -> int:

@@ -35,7 +35,7 @@ def readable_paths() -> list[str]:
     system = [path for pattern in _SYSTEM.split() for path in Path("/").glob(pattern)]
     python: list[str | Path] = [sys.executable, sysconfig.get_path("stdlib"), *_site_folders()]
     python += [Path(sys.base_prefix, part) for part in ("lib", "Python", "Resources")]
-    python += [Path(sys.prefix, "pyvenv.cfg"), *mimetypes.knownfiles, *_OWN_PACKAGES]
+    python += [Path(sys.prefix, "pyvenv.cfg"), *map(Path, mimetypes.knownfiles), *_OWN_PACKAGES]
     paths = {Path(path).resolve() for path in system + python if Path(path).exists()}
     return sorted(str(path) for path in paths if paths.isdisjoint(path.parents))
 

@@ -4,6 +4,7 @@ It starts with a fixed environment and is told only paths. What children print p
 mapped files, never its heap, so a child inherits no key, no score and nothing of another task.
 """
 
+import gc
 import json
 import mmap
 import os
@@ -43,6 +44,7 @@ class Server:
             action = partial(script.run, script.prepare(job.argv[0]), job.argv)
         writable = [self._scratch, *job.writable]
         watch = Watch(job.limits, [self._stdout, self._stderr], writable)
+        gc.freeze()  # a collection in the child would copy every page
         pid = os.fork()
         if pid == 0:
             self._child(job, writable, action)
@@ -114,7 +116,7 @@ def main(root: Path, system: list[str], leftovers: list[str]) -> None:
         seccomp.program()
     with suppress(BrokenPipeError):
         Server(root, system).serve(requests, replies)
-    for folder in [root, *leftovers]:  # the owner was killed, or it would have sent SIGTERM
+    for folder in [str(root), *leftovers]:  # the owner was killed, or it would have sent SIGTERM
         shutil.rmtree(folder, ignore_errors=True)
 
 

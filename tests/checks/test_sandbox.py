@@ -211,3 +211,19 @@ CheckRunner(Cache()).run(pool("1"), [spin])
         if any(tmp_path.iterdir()):
             time.sleep(0.02)
     assert not any(tmp_path.iterdir())
+
+
+@linux
+def test_a_kernel_without_landlock_is_named_with_the_fix():
+    program = """
+import ctypes, errno
+from harness.sandbox import landlock, seccomp as s
+code = s._op(s._LOAD, 0) + s._if_any([landlock._CREATE_RULESET], s._fail(errno.ENOSYS)) + s._ALLOW
+landlock.call("prctl", landlock._SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+s.enforce(ctypes.create_string_buffer(code, len(code)))
+from harness.sandbox.command import run_confined
+run_confined(["true"])
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, encoding="utf-8")
+    assert "There is no sandbox here" in result.stderr
+    assert "Landlock enabled" in result.stderr
