@@ -100,8 +100,8 @@ def _calculated(name: str, content: bytes, areas: tuple[Area, ...]) -> Book:
         book = read_book(name, recalculate(name, content, only_missing=True))
     if left := [at for at in book.uncalculated() if _graded(at, areas)]:
         raise RunError(
-            f"{name}: LibreOffice cannot compute {min(left)}, which relies on another file "
-            "or on a newer function; upgrade LibreOffice, or save the workbook from Excel"
+            f"{name}: LibreOffice cannot compute {min(left)}, which relies on another file or "
+            "on a function that it lacks or treats differently; save the workbook from Excel"
         )
     return book
 

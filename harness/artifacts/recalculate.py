@@ -10,6 +10,14 @@ from harness.artifacts.sheet_xml import BookXml, store
 from harness.artifacts.workbook import Book, Cell, read_book
 
 _READS_OUTSIDE = re.compile(r"(?<![\w\]])\[\d+\]|\b(?:WEBSERVICE|DDE|RTD)\(", re.IGNORECASE)
+# LibreOffice answers these without complaint, but not always as Excel does.
+_UNLIKE_EXCEL = re.compile(
+    r"""\bFILTERXML\(
+    | \b(?:LOOKUP|MATCH)\(\s*[\d.]+(?:\^|E\+?)\d+\s*,  # the last number, by seeking a huge one
+    | \bMATCH\(\s*2\s*,[\s(]*1/  # the last row that meets a condition
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 _NOT_UNDERSTOOD = re.compile(r"_xlfn\.[a-z_.]+\(")  # LibreOffice lowers a name that it lacks
 
 
@@ -46,6 +54,7 @@ def _failed(book: Book, results: Book, at: Address) -> bool:
         needs_macro
         or after.value is None
         or _READS_OUTSIDE.search(before.formula or "")
+        or _UNLIKE_EXCEL.search(before.formula or "")
         or _NOT_UNDERSTOOD.search(after.formula or "")
     )
 

@@ -1,14 +1,20 @@
+import re
 from dataclasses import replace
 
+import pytest
 from lxml import etree
 
+from dev_splits.load import read_tasks
+from evolve.graders.select import choose_grader
 from harness.artifacts.archive import Archive
 from harness.artifacts.render import is_rich, render
+from harness.artifacts.replace import replace_text
 from harness.artifacts.set_cells import set_cells
 from harness.artifacts.workbook import read_book, sheet_parts
 from tests.support.office import parts
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_every_file_opens_and_one_changed_cell_leaves_the_rest_of_a_workbook(shared):
     folders = (shared / "data/office", shared / "data/spreadsheetbench")
     paths = [path for folder in folders for path in folder.rglob("*") if is_rich(path.name)]
@@ -17,6 +23,25 @@ def test_every_file_opens_and_one_changed_cell_leaves_the_rest_of_a_workbook(sha
         assert render(path.name, path.read_bytes()), path
         if path.suffix == ".xlsx":
             check_revision(path.name, path.read_bytes())
+
+
+def test_each_golden_workbook_passes_and_each_input_fails(shared):
+    tasks = read_tasks(shared / "data/spreadsheetbench")[::5]  # benchmarks.workbooks takes all
+    assert len(tasks) == 20
+    for task in tasks:
+        grade = choose_grader(task)
+        assert grade(task, {"out.xlsx": task.reference_file.read_bytes()}).score == 1, task.id
+        assert grade(task, task.inputs()).score == 0, task.id
+
+
+def test_replacing_a_word_changes_that_word_alone(shared):
+    paths = list((shared / "data/office").glob("*/*.[dp][op][ct]x"))
+    assert len(paths) == 6
+    for path in paths:
+        before = render(path.name, path.read_bytes())
+        word = re.search(r"(?:Quarterly|uniform|paragraph|swim|Second|framework)", before)[0]
+        content, _ = replace_text(path.name, path.read_bytes(), word, "CHANGED")
+        assert render(path.name, content) == before.replace(word, "CHANGED"), path
 
 
 def check_revision(name, before):

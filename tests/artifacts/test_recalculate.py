@@ -36,10 +36,11 @@ def test_stale_and_missing_values_are_computed_and_nothing_else_changes(librarie
 def test_what_libreoffice_cannot_compute_is_not_given_a_wrong_value():
     before = with_rows(
         "<row><c><f>IFERROR(_xlfn.NOTYET(),0)</f></c><c><f>A1+1</f></c>"
-        "<c><f>FromAMacro()</f><v>5</v></c><c><f>Mistyped()</f></c></row>"
+        "<c><f>FromAMacro()</f><v>5</v></c><c><f>Mistyped()</f></c>"
+        "<c><f>MATCH(9^9,C1:D1)</f></c></row>"
     )
     values = list(cell_values("a.xlsx", recalculate("a.xlsx", before)).values())
-    assert values == ["=IFERROR(_xlfn.NOTYET(),0)", "=A1+1", "5", "#NAME?"]
+    assert values == ["=IFERROR(_xlfn.NOTYET(),0)", "=A1+1", "5", "#NAME?", "=MATCH(9^9,C1:D1)"]
 
 
 def test_a_formula_cannot_reach_a_server_or_another_file(tmp_path):
