@@ -37,8 +37,9 @@ class Company:
             for line, (now, before) in self.final.items()
         }
         rate = DOLLAR_VALUES[self.foreign] / DOLLAR_VALUES[self.currency]
-        self.rates = {"average": round(rate * rng.uniform(0.96, 0.99), 3)}
-        self.rates["closing"] = round(rate * rng.uniform(1.01, 1.05), 3)
+        low, high = (round(rate * rng.uniform(at, at + 0.03), 3) for at in (0.96, 1.01))
+        average, closing = (low, high) if number % 2 else (high, low)
+        self.rates = {"average": average, "closing": closing}
         self.travel = {region: rng.randint(1_200, 9_800) for region in REGIONS}
         self.invoices = _invoices(rng)
         self.orders = [self._order(key, rng) for key in range(1, 161)]

@@ -14,6 +14,7 @@ from dev_splits.public.get import write_public_set
 from dev_splits.save import write_tasks
 from dev_splits.summary import summarise
 from dev_splits.tasks import Task
+from skillratchet.settings import pairs
 from skillratchet.terminal import JsonFlag, note, show, show_json
 
 Columns = Annotated[
@@ -66,7 +67,7 @@ def import_(
     """
     if out.exists() and source.exists() and out.samefile(source):
         raise BadInput(f"--out is the source itself, {source}; choose another file")
-    tasks = read_tasks(source, _layout(column, score_max, sheet))
+    tasks = read_tasks(source, Layout(pairs("column", column), score_max, sheet))
     if pool_folder:
         write_pool_folder(tasks, out)
     else:
@@ -91,22 +92,14 @@ def check(
         tasks: Anything that `data import` reads.
         grader: Fills in missing scores: exact, numeric, spans, sql or "command:YOUR PROGRAM".
     """
-    _show_summary(load_tasks(tasks, grader, _layout(column, score_max, sheet)), as_json)
+    _show_summary(
+        load_tasks(tasks, grader, Layout(pairs("column", column), score_max, sheet)), as_json
+    )
 
 
 def _check_name(out: Path) -> None:
     if out.suffix != ".jsonl":
         raise BadInput(f"--out is written as JSON Lines, so its name must end in .jsonl: {out}")
-
-
-def _layout(columns: tuple[str, ...], score_max: float, sheet: str | None) -> Layout:
-    names = {}
-    for column in columns:
-        ours, equals, theirs = column.partition("=")
-        if not equals:
-            raise BadInput(f"--column takes FIELD=NAME, such as task=question, not {column!r}")
-        names[ours.strip().lower()] = theirs.strip()
-    return Layout(names, score_max, sheet)
 
 
 def _show_summary(tasks: list[Task], as_json: bool) -> None:

@@ -32,7 +32,7 @@ def test_import_then_check(table, name, options):
         (["import", "runs.csv", "--out", "runs.csv", "--overwrite"], "the source itself"),
         (["import", "runs.csv", "--out", "new.csv", *MAPPING], "must end in .jsonl"),
         (["import", "runs.csv", "--out", "new.jsonl", *MAPPING[:4]], "line 2: the score '10'"),
-        (["check", "runs.csv", "--column", "task"], "FIELD=NAME"),
+        (["check", "runs.csv", "--column", "task"], "NAME=VALUE"),
         (["check", "runs.csv", "--column", "Question=task"], "not one of the fields"),
         (["check", "absent.jsonl"], "no such file"),
         (["check", "."], "holds no pool folder"),
