@@ -11,7 +11,8 @@ from pathlib import Path
 _SYSTEM = """
     bin sbin lib lib64 usr/bin usr/sbin usr/lib usr/lib64 usr/libexec usr/share
     usr/local/bin usr/local/lib etc/ld.so.cache etc/fonts etc/libreoffice var/cache/fontconfig
-    etc/passwd etc/nsswitch.conf var/*/libreoffice opt/libreoffice* dev/zero dev/urandom
+    etc/passwd etc/nsswitch.conf var/lib/libreoffice var/spool/libreoffice
+    opt/libreoffice* dev/zero dev/urandom
     nix/store System/Library Library/Apple private/var/db/dyld opt/homebrew/Cellar
     usr/local/Cellar Applications/LibreOffice.app
 """
@@ -36,7 +37,7 @@ def readable_paths() -> list[str]:
     python: list[str | Path] = [sys.executable, sysconfig.get_path("stdlib"), *_site_folders()]
     python += [Path(sys.base_prefix, part) for part in ("lib", "Python", "Resources")]
     python += [Path(sys.prefix, "pyvenv.cfg"), *map(Path, mimetypes.knownfiles), *_OWN_PACKAGES]
-    paths = {Path(path).resolve() for path in system + python if Path(path).exists()}
+    paths = {Path(path).resolve() for path in system + python if os.access(path, os.R_OK)}
     return sorted(str(path) for path in paths if paths.isdisjoint(path.parents))
 
 
