@@ -8,8 +8,10 @@ from dev_splits.files import digest
 from harness.agents.job import Agent, Job, Played
 from harness.cache import Cache
 from harness.models.keyed_lock import KeyedLock
+from harness.models.meter import Spend
 from harness.models.replies import Reply
 from harness.record import Frozen, ToolCall
+from harness.tab import charge, tab
 
 
 class _Stored(Frozen):
@@ -19,6 +21,7 @@ class _Stored(Frozen):
     draft: dict[str, bytes]
     cut_short: bool
     observed: bool
+    spend: Spend
 
 
 class CachedAgent:
@@ -35,9 +38,18 @@ class CachedAgent:
         with self._turn(key):
             if text := self._cache.get("job", key):
                 with suppress(ValidationError):  # a validator may have become stricter
-                    fields = dict(_Stored.model_validate_json(text))
-                    return Played(job.reply_type.model_validate_json(fields.pop("reply")), **fields)
-            played = self._agent.play(job)
+                    return _restored(_Stored.model_validate_json(text), job.reply_type)
+            with tab() as charges:
+                played = self._agent.play(job)
             fields = vars(played) | {"reply": played.reply.model_dump_json(by_alias=True)}
-            self._cache.put("job", key, _Stored(**fields).model_dump_json())
+            stored = _Stored(**fields, spend=sum(charges, Spend()))
+            self._cache.put("job", key, stored.model_dump_json())
             return played
+
+
+def _restored(stored: _Stored, reply_type: type[Reply]) -> Played[Reply]:
+    reply = reply_type.model_validate_json(stored.reply)
+    charge(stored.spend)
+    return Played(
+        reply, stored.calls, stored.opened, stored.draft, stored.cut_short, stored.observed
+    )

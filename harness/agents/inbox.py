@@ -10,7 +10,9 @@ from harness.agents.folders import take_back
 from harness.agents.handout import ABOUT, ERROR, FORMAT, REPLY, handout, read_back
 from harness.agents.job import OUT, Job, Played
 from harness.models.keyed_lock import KeyedLock
+from harness.models.meter import UNREPORTED
 from harness.models.replies import Malformed, Reply
+from harness.tab import charge
 
 REJECTED = "reply.rejected.json"
 
@@ -43,6 +45,7 @@ class Inbox:
                 _reject(folder, error)
                 raise Waiting(f"{folder} awaits a corrected reply. {error}") from None
             (folder / ERROR).unlink(missing_ok=True)
+            charge(UNREPORTED)
             return played
 
 

@@ -59,7 +59,8 @@ def _claude(transcript: Transcript, event: Event) -> None:
             written, dollars = usage.get("output_tokens", 0), event.get("total_cost_usd")
             transcript.spend = _spend(fresh + cached, cached, written, dollars)
             if event.get("is_error") or event.get("subtype") != "success":
-                transcript.error = event.get("result") or event.get("subtype") or "an error"
+                said = (event.get("subtype"), event.get("result"), *event.get("errors", ()))
+                transcript.error = " ".join(t for t in said if t and t != "success") or "an error"
             else:
                 transcript.answer = event.get("result") or ""
 
@@ -97,6 +98,7 @@ def _gemini(transcript: Transcript, event: Event) -> None:
 # Each may edit its own folder and run commands only as its own sandbox allows.
 _CLAUDE_SANDBOX = {
     "enabled": True,
+    "failIfUnavailable": True,
     "autoAllowBashIfSandboxed": True,
     "allowUnsandboxedCommands": False,
 }
@@ -119,7 +121,7 @@ PRESETS = {
     "gemini": Preset(
         (
             *("--output-format", "stream-json", "--approval-mode", "auto_edit"),
-            *("--allowed-tools", "activate_skill"),
+            *("--allowed-tools", "activate_skill", "--skip-trust"),  # untrusted, it loads no skill
         ),
         _gemini,
         hidden=(".agents/skills", ".gemini/skills", ".gemini/extensions"),

@@ -3,11 +3,11 @@
 import os
 import signal
 import subprocess
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
 from dev_splits.errors import RunError
@@ -61,12 +61,24 @@ def _printed(file: IO[bytes]) -> str:
     return without_keys(file.read().decode("utf-8", errors="replace"))
 
 
-def mirror(source: Path, target: Path, hidden: Collection[str]) -> None:
-    """Link to all in a folder but the hidden paths. Logins go on working and are never copied."""
-    target.mkdir()
+@contextmanager
+def home_without(hidden: Collection[str]) -> Iterator[dict[str, str]]:
+    """An environment whose home links to all but these paths, so logins work and are not copied."""
+    if not any((Path.home() / path).exists() for path in hidden):
+        yield {}
+        return
+    cache = Path.home() / ".cache"  # Codex refuses a home under the system's temporary folder
+    cache.mkdir(exist_ok=True)
+    with TemporaryDirectory(prefix="skillratchet-", dir=cache) as home:
+        _mirror(Path.home(), Path(home), hidden)
+        yield {"HOME": home}
+
+
+def _mirror(source: Path, target: Path, hidden: Collection[str]) -> None:
+    target.mkdir(exist_ok=True)
     for entry in source.glob("*"):
         below = [path.partition("/")[2] for path in hidden if path.startswith(f"{entry.name}/")]
         if below and entry.is_dir():
-            mirror(entry, target / entry.name, below)
+            _mirror(entry, target / entry.name, below)
         elif entry.name not in hidden:
             (target / entry.name).symlink_to(entry)

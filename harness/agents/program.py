@@ -10,27 +10,30 @@ from dev_splits.errors import BadInput, Overrun, RunError, SkillratchetError
 from dev_splits.files import Tree, digest, path_digest, write_tree
 from harness.agents.folders import take_back
 from harness.agents.presets import PRESETS, Transcript
-from harness.agents.process import Exited, mirror, run_process
+from harness.agents.process import Exited, home_without, run_process
 from harness.agents.template import PLACEHOLDER, anchored, filled, is_script, split_command
 from harness.models.meter import Meter, Spend
 from harness.models.prices import Price
 from harness.models.secrets import safe_message
 
 INSTALLED_IN = (".agents/skills/", ".claude/skills/")
-_SEARCHED = (*INSTALLED_IN, ".codex/skills/", ".gemini/skills/")
+# Among a task's files, these could shadow a skill or have the agent run hooks.
+_CONFIGURATION = (".agents/", ".claude/", ".codex/", ".gemini/", ".mcp.json")
 _NO_ACCESS = re.compile(
     r"not logged in|/login|invalid.api.key|api key not valid|401 unauthorized|an auth method"
     r"|authentication.(error|failed)|credit balance|insufficient.quota|quota exceeded\. check",
     re.IGNORECASE,
 )
+_NO_SANDBOX = "sandbox required but unavailable"
 _PAST_LIMIT = re.compile(r"error_max_|prompt is too long|context (window|length)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Finished:
     answer: str
-    files: dict[str, bytes]  # the folder as the agent left it, less the skills
+    files: dict[str, bytes]  # the folder as the agent left it, less skills and agents' settings
     skills_read: tuple[str, ...] | None  # None where the agent does not say
+    actions: str  # its tool calls, a line each, where it says
 
 
 class AgentProgram:
@@ -73,11 +76,11 @@ class AgentProgram:
         self._price = price
 
     def run(self, prompt: str, files: Tree, *, stage: str, skills: Tree | None = None) -> Finished:
-        """Run once. `skills` holds `NAME/SKILL.md` and the like, and replaces any in `files`."""
+        """Run once. `skills` holds `NAME/SKILL.md` and the like."""
         with TemporaryDirectory(prefix="skillratchet-", ignore_cleanup_errors=True) as temporary:
             root = Path(temporary).resolve()
             folder = root / "work"
-            write_tree(folder, _without_skills(files))
+            write_tree(folder, _unconfigured(files))
             for place in INSTALLED_IN:
                 write_tree(folder / place, skills or {})
             with self._meter.reserve(stage, self._max_job_cost) as bill:
@@ -86,20 +89,18 @@ class AgentProgram:
                 transcript = self._preset.read(exited.stdout) if self._preset else plain
                 bill.spend = self._priced(transcript.spend)
             answer = self._answer(exited, transcript)
-            read = _skills_read(transcript, skills or {}) if self._preset else None
-            return Finished(answer, _without_skills(take_back(folder)), read)
+            actions = "\n".join(transcript.actions)
+            read = _skills_read(actions, skills or {}) if self._preset else None
+            return Finished(answer, _unconfigured(take_back(folder)), read, actions)
 
     def _start(self, prompt: str, root: Path, folder: Path) -> Exited:
         prompt_file = root / "prompt.md"
         prompt_file.write_text(prompt, encoding="utf-8")
-        environment = {}
-        if self._preset and self._preset.hidden:
-            mirror(Path.home(), root / "home", self._preset.hidden)
-            environment["HOME"] = str(root / "home")
         paths = {"prompt_file": prompt_file, "folder": folder, "skills": folder / INSTALLED_IN[0]}
         values = {"prompt": prompt} | {name: str(path) for name, path in paths.items()}
         argv = filled(self._argv, values)
-        return run_process(argv, prompt_file, folder, environment, self._timeout)
+        with home_without(self._preset.hidden if self._preset else ()) as environment:
+            return run_process(argv, prompt_file, folder, environment, self._timeout)
 
     def _priced(self, spend: Spend) -> Spend:
         if spend.dollars is not None or not self._price or not spend.input_tokens:
@@ -115,18 +116,19 @@ class AgentProgram:
         said = safe_message(transcript.error or exited.stderr or exited.stdout)
         if _NO_ACCESS.search(said):
             raise SkillratchetError(f"{self._name} has no working login or no quota left: {said}")
+        if self._preset and _NO_SANDBOX in said.lower():
+            raise SkillratchetError(f"{self._name} cannot confine its commands: {said}")
         if _PAST_LIMIT.search(transcript.error):
             raise Overrun(f"{self._name} reached a limit: {said}")
         raise RunError(f"{self._name} failed with exit status {exited.status}: {said}")
 
 
-def _without_skills(files: Tree) -> dict[str, bytes]:
-    return {name: content for name, content in files.items() if not name.startswith(_SEARCHED)}
+def _unconfigured(files: Tree) -> dict[str, bytes]:
+    return {name: content for name, content in files.items() if not name.startswith(_CONFIGURATION)}
 
 
-def _skills_read(transcript: Transcript, skills: Tree) -> tuple[str, ...]:
+def _skills_read(actions: str, skills: Tree) -> tuple[str, ...]:
     """Those activated by name, or whose folder a tool call names."""
-    actions = "\n".join(transcript.actions)
     activated = re.findall(
         r'^(?:Skill|activate_skill) \{.*?"(?:skill|name)": "(.+?)"', actions, re.M
     )

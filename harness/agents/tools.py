@@ -2,12 +2,13 @@
 
 from typing import Annotated, ClassVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 Page = Annotated[int, Field(ge=1, description="Which page of a long result, from 1.")]
 
 
 class Tool(BaseModel):
+    model_config = ConfigDict(str_max_length=100_000)  # a program must fit in one argument
     name: ClassVar[str]
 
 

@@ -17,15 +17,13 @@ from harness.agents.pages import page_of
 from harness.artifacts.reading import Unreadable
 from harness.artifacts.render import render
 from harness.cache import Cache
-from harness.models.completion import Image
+from harness.models.completion import MOST_IMAGE_BYTES, Image, image_of
 from harness.models.replies import Reply
 from harness.record import Frozen, ToolCall
 from harness.sandbox.command import run_confined
 from harness.sandbox.limits import Limits
 
-MOST_IMAGE_BYTES = 3_500_000  # within every provider's limit once encoded
-_IMAGES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp"}
-_IMAGE_STARTS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF")
+_LONGEST_PATH = 255  # bytes; what any file system takes
 
 
 class _Ran(Frozen):
@@ -110,14 +108,13 @@ class Workbench:
         if content is None:
             return f"There is no file {name}. Use list to see the files."
         self.opened.add(name)
-        kind = _IMAGES.get(posixpath.splitext(name)[1].lower())
-        if not kind or not content.startswith(_IMAGE_STARTS):
+        if not (image := image_of(name, content)):
             return self._page(self._text(name, content) or "The file is empty.", page, "read")
         if not self._sees:
             return f"{name} is an image, and you cannot be shown images."
         if len(content) > MOST_IMAGE_BYTES:
             return f"{name} is an image of over {MOST_IMAGE_BYTES:,} bytes, too large to show."
-        self._images.append(Image(f"image/{kind}", content))
+        self._images.append(image)
         return f"The image {name} follows."
 
     def _search(self, pattern: str, path: str) -> str:
@@ -133,8 +130,10 @@ class Workbench:
 
     def _write(self, path: str, text: str) -> str:
         folder, _, name = path.partition("/")
-        if self.draft is None or folder != OUT or not name or "\0" in name:
+        if self.draft is None or folder != OUT or not name:
             return f"Nothing was written: only files under {OUT}/ can be."
+        if not name.isprintable() or len(name.encode()) > _LONGEST_PATH:
+            return "Nothing was written: no file can have that name."
         if any(
             other.startswith(f"{name}/") or name.startswith(f"{other}/") for other in self.draft
         ):

@@ -1,21 +1,17 @@
 """One request to a provider: within the ceiling and the rate limit, and retried."""
 
-import logging
-import os
 import random
 import re
 import time
 from dataclasses import replace
-from importlib.util import find_spec
-from typing import Any
 
-from dspy.clients.lm import LM
 from dspy.dsp.utils.settings import settings as dspy_settings
 from dspy.lm15 import CacheConfig, Request, Response, Usage
 from dspy.utils.exceptions import LMError
 
 from dev_splits.errors import BadInput
 from harness.models.catalogue import look_up
+from harness.models.connection import connect
 from harness.models.faults import RateLimited, Refused, TimedOut, Transient, fault
 from harness.models.meter import UNREPORTED, Meter, Spend
 from harness.models.prices import known_price
@@ -45,7 +41,7 @@ class Endpoint:
         self.throttle = Throttle(settings.concurrency)
         self._settings = settings
         self._meter = meter
-        self._lm = _connect(settings)
+        self._lm, self.address = connect(settings)
         self._marks_cache = "anthropic" in (look_up(settings.name).provider or "")
         self._refused: set[tuple[str, str]] = set()
 
@@ -90,7 +86,7 @@ class Endpoint:
             except (LMError, ImportError, ValueError) as error:
                 failure = fault(self._settings.name, error)
             else:
-                bill.spend = self._spend(response.usage)
+                bill.spend = self.spend(response.usage)
                 self.throttle.speed_up()
                 return with_true_ending(response)
             if isinstance(failure, RateLimited):
@@ -104,7 +100,7 @@ class Endpoint:
             return 0
         return self.price.worst(most_input_tokens(request), request.config.max_tokens)
 
-    def _spend(self, usage: Usage) -> Spend:
+    def spend(self, usage: Usage) -> Spend:
         if usage.input_tokens is None or usage.output_tokens is None:
             return UNREPORTED
         cached, written = usage.cache_read_tokens or 0, usage.cache_write_tokens or 0
@@ -116,24 +112,3 @@ class Endpoint:
             output_tokens=usage.output_tokens,
             dollars=self.price.cost(*tokens) if self.price else None,
         )
-
-
-def _connect(settings: ModelSettings) -> LM:
-    logging.getLogger("dspy").setLevel(logging.ERROR)  # it warns of what is handled here
-    name, entry = settings.name, look_up(settings.name)
-    options: dict[str, Any] = {"engine": "lm15"}
-    if settings.api_base:
-        options["api_base"] = settings.api_base.rstrip("/")
-    if settings.api_base and entry.provider in ("openai", None):
-        # OpenAI's own models want max_completion_tokens, which other servers may ignore.
-        dialect = "openai" if entry.provider and entry.facts else "hosted_vllm"
-        name = f"{dialect}/{name.removeprefix('openai/')}"
-        options |= {"model_type": "chat", "api_key": os.environ.get("OPENAI_API_KEY") or "none"}
-    elif entry.provider is None:
-        if find_spec("litellm") is None:
-            raise BadInput(
-                f"the provider of {name!r} is not known: write the model as openai/NAME, "
-                "anthropic/NAME or gemini/NAME, give --api-base, or install dspy[litellm]"
-            )
-        options["engine"] = "litellm"
-    return LM(name, cache=False, num_retries=0, timeout=settings.timeout, **options)

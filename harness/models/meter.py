@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from dev_splits.errors import BadInput, Paused
 from harness.cache import Cache
 from harness.record import Frozen
+from harness.tab import charge
 
 
 class Spend(Frozen):
@@ -99,6 +100,7 @@ class Meter:
             self._in_flight.remove(worst)
             self._charged += worst if spend is None or spend.dollars is None else spend.dollars
             if spend and spend.calls:
+                charge(spend)
                 self._stages[stage] = self._stages.get(stage, Spend()) + spend
                 self._cache.put("spend", stage, self._stages[stage].model_dump_json())
             self._save_charge()

@@ -25,6 +25,7 @@ from harness.models.meter import Meter
 from harness.models.replies import Malformed, Reply, parse_reply, repair_request, reply_format
 from harness.models.secrets import safe_message
 from harness.models.settings import ModelSettings
+from harness.tab import charge
 
 Result = TypeVar("Result")
 
@@ -53,7 +54,9 @@ class Model:
         )
         self.sees = bool(_stated(settings.vision, facts.get("supports_vision")))
         self.native_tools = _stated(settings.native_tools, facts.get("supports_function_calling"))
-        self.identity = digest(self.name, settings.api_base, settings.temperature, self.max_tokens)
+        self.identity = digest(
+            self.name, self.endpoint.address, settings.temperature, self.max_tokens
+        )
         self._turn = KeyedLock()
 
     def complete(self, prompt: str, *, stage: str, **options: Any) -> Completion:
@@ -135,7 +138,10 @@ class Model:
         with self._turn(key):  # an identical call waits here, then finds the reply stored
             if stored := self.cache.get("call", key):
                 with suppress(Malformed):  # a validator may have become stricter
-                    return read(wire.load_response(stored))
+                    response = wire.load_response(stored)
+                    result = read(response)
+                    charge(self.endpoint.spend(response.usage))
+                    return result
             for _ in range(1 + REPAIRS):
                 response = self.endpoint.send(request, stage)
                 try:

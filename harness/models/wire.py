@@ -58,7 +58,9 @@ def text_of(response: Response) -> str:
 def whole(response: Response) -> Response:
     """Refuse a reply that must not be acted on."""
     if response.finish_reason == "length":
-        raise Malformed("it was cut off at the limit on reply tokens, so it has to be shorter")
+        raise Malformed(
+            "it was cut off at the limit on tokens (--max-tokens), so it has to be shorter"
+        )
     if response.finish_reason == "error":
         raise Malformed("it was broken off, or a tool call's arguments were not valid JSON")
     return response

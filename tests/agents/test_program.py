@@ -91,11 +91,12 @@ def test_a_preset_gives_the_answer_the_skills_read_and_the_cost(install, name):
     install(name, REPORT, EVENTS[name])
     meter = Meter(Cache())
     agent = program(f"{name} --model m", meter, price=Price(0, 10_000))
-    files = {"a.txt": b"12", ".claude/skills/stale/SKILL.md": b"shadow"}
+    files = {"a.txt": b"12", ".claude/skills/stale/SKILL.md": b"shadow", ".mcp.json": b"{}"}
     finished = agent.run("Total?", files, stage="run", skills=SKILLS)
     seen = json.loads(finished.files.pop("seen.json"))
     assert (finished.answer, finished.skills_read) == ("12 EUR", ("units",))
     assert finished.files == {"a.txt": b"12"}
+    assert "units" in finished.actions
     assert (seen["stdin"], seen["argv"][-2:]) == ("Total?", ["--model", "m"])
     assert sorted(seen["skills"]) == [
         f"{place}/skills/{skill}"
@@ -113,7 +114,7 @@ def test_the_users_own_skills_are_hidden_and_their_login_is_not(install, tmp_pat
     write_tree(tmp_path / "home", home)
     install(name, REPORT, EVENTS[name])
     seen = json.loads(program(name).run("q", {}, stage="s").files["seen.json"])
-    assert seen["home"] == [f".{name}/login"]
+    assert [path for path in seen["home"] if ".cache" not in path] == [f".{name}/login"]
     assert all((tmp_path / "home" / path).exists() for path in home)
 
 
@@ -177,6 +178,11 @@ def test_a_timeout_is_an_overrun_and_ends_the_agents_children(install, tmp_path)
             SkillratchetError,
         ),
         ("claude", {"type": "result", "subtype": "error_max_budget_usd"}, Overrun),
+        (
+            "claude",
+            {"type": "result", "errors": ["Sandbox required but unavailable"]},
+            SkillratchetError,
+        ),
         ("codex", {"type": "turn.failed", "error": {"message": "stream disconnected"}}, RunError),
         ("gemini", {"type": "result", "status": "error", "error": {"message": "503"}}, RunError),
         ("gemini", {"type": "init"}, RunError),

@@ -7,11 +7,14 @@ import pytest
 from pydantic import BaseModel
 
 from dev_splits.errors import Overrun, RunError, SkillratchetError
+from harness.agents.cached import CachedAgent
 from harness.agents.job import Job
 from harness.agents.pages import pages
 from harness.agents.tool_loop import ToolLoop
 from harness.cache import Cache
+from harness.models.meter import Spend
 from harness.sandbox.probe import sandbox_problem
+from harness.tab import tab
 from tests.support.model_server import ModelServer, Say, in_turn
 
 sandboxed = pytest.mark.skipif(sandbox_problem() is not None, reason="needs a sandbox")
@@ -100,7 +103,14 @@ def test_paths_cannot_leave_the_job(tmp_path):
         ("read", {"path": str(tmp_path / "labels")}),
         ("search", {"pattern": "secret", "path": ".."}),
     ]
-    targets = ("out/../../x", "spec/task.md", str(tmp_path / "x"), "out", "out/a/b")
+    targets = (
+        "out/../../x",
+        "spec/task.md",
+        str(tmp_path / "x"),
+        "out",
+        "out/a/b",
+        "out/" + "n" * 300,
+    )
     calls += [("write", {"path": path, "text": "x"}) for path in targets]
     played, _ = play(Say(calls=calls), job=replace(JOB, draft={"a": b"kept"}))
     assert "secret" not in "".join(outputs(played))
@@ -153,6 +163,7 @@ def test_a_job_stopped_midway_repeats_no_finished_call(tmp_path):
         Say(calls=[("write", '{"path": "out/a", "text": "half')]),
         Say(calls=[("write", {"path": "out/a", "text": "x"}), ("delete", {})]),
         Say.call("write", path="out/a"),
+        Say.call("write", path="out/a", text="half an emoji \ud83d"),
     ],
 )
 def test_a_cut_or_malformed_call_is_never_run(bad):
@@ -178,6 +189,17 @@ def test_a_full_context_ends_in_a_reply_without_the_last_result():
     assert "does not fit" in requests[-1].results[0]
     with pytest.raises(Overrun):
         play(full)
+
+
+def test_a_tab_shows_a_jobs_cost_whichever_cache_paid_for_it():
+    with ModelServer(in_turn(Say.call("list"), DONE)) as server:
+        model = server.model()
+        cached = CachedAgent(ToolLoop(model), model.cache)
+        for agent in (cached, cached, ToolLoop(model)):
+            with tab() as charges:
+                agent.play(JOB)
+            assert sum(charges, Spend()) == model.meter.total()
+    assert len(server.requests) == 2
 
 
 def act(seen):

@@ -63,6 +63,14 @@ def test_a_call_is_cached_by_its_whole_input(tmp_path):
         assert other.model(cache).complete("q", stage="s").text == "two"
 
 
+def test_an_endpoint_set_in_the_environment_is_part_of_the_identity(monkeypatch):
+    identities = set()
+    for port in (8001, 8002):
+        monkeypatch.setenv("OPENAI_API_BASE", f"http://localhost:{port}/v1")
+        identities.add(Model(ModelSettings("openai/gpt-5"), Cache()).identity)
+    assert len(identities) == 2
+
+
 def test_identical_calls_in_flight_are_made_once():
     with ModelServer(lambda seen: "hi", latency=0.05) as server, ThreadPoolExecutor(8) as pool:
         model = server.model()

@@ -6,8 +6,6 @@ import pytest
 from pydantic import BaseModel
 
 from dev_splits.errors import Overrun
-from harness.agents.job import Job
-from harness.agents.tool_loop import ToolLoop
 from harness.cache import Cache
 from harness.models.model import Model
 from harness.models.settings import ModelSettings
@@ -34,8 +32,3 @@ def test_schema_logprobs_and_usage(model):
 def test_an_overflow_is_an_overrun(model):
     with pytest.raises(Overrun):
         model.complete("word " * 20_000, stage="s")
-
-
-def test_a_model_too_weak_for_native_tools_still_ends_in_a_valid_reply(model):
-    job = Job("s", "Answer the question.", "Does a.txt say yes?", Verdict, {"a.txt": b"yes"})
-    assert ToolLoop(model, max_steps=1).play(job).reply.verdict in ("yes", "no")
