@@ -42,15 +42,13 @@ class PoolRunner:
         cache: Cache,
         choose_grader: ChooseGrader,
         grading: str = "",
-        keep_records: bool = False,
     ) -> None:
-        """`grading` names the graders' settings. Records that cost money are always kept."""
+        """`grading` names the graders' settings."""
         self.identity = digest("pools", method.identity, mode, seed, grading)
         self.deterministic = method.deterministic
         self.seed = seed
         self._method, self._mode, self._cache = method, mode, cache
         self._choose_grader, self._grading = choose_grader, grading
-        self._keep_records = keep_records or not method.deterministic
         self._pools: dict[str, tuple[Case, dict[str, Rollout]]] = {}
 
     def settled(self, task: Task) -> bool:
@@ -69,7 +67,7 @@ class PoolRunner:
             cause=_cause(score, base, scores, record) if score < 1 else "",
             fired=record.skills_used,
             winnable=self._mode == "revise" or max(scores) > score,
-            record=record.model_dump_json() if self._keep_records else "",
+            record="" if self.deterministic else record.model_dump_json(),
         )
 
     def case(self, task: Task) -> Case:

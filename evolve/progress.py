@@ -10,3 +10,6 @@ class Progress:
 
     def advance(self) -> None:
         """One step of the batch is done."""
+
+
+SILENT = Progress()

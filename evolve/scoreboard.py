@@ -10,8 +10,10 @@ from dev_splits.tasks import Task
 from evolve.intervals import Estimate, mean_gain, mean_score
 from harness.models.meter import Spend
 from harness.record import Frozen
+from skills_library.library import Library
 
 Scores = Mapping[str, float]  # by task id
+STUDY_FILE, EVAL_FILE = "study.json", "eval.json"
 
 
 class Setting(Frozen):
@@ -33,6 +35,13 @@ class Entrant(Frozen):
     skills: int
     tokens: int
     libraries: tuple[str, ...]  # digests, which name the files in scores/ and records/
+
+    @classmethod
+    def of(cls, label: str, commit: str | None, libraries: Sequence[Library]) -> "Entrant":
+        first, digests = libraries[0], tuple(library.digest for library in libraries)
+        return cls(
+            label=label, commit=commit, skills=len(first), tokens=first.tokens, libraries=digests
+        )
 
 
 class Arm(Entrant):
@@ -58,6 +67,7 @@ class Scoreboard(Frozen):
     gains: dict[str, Estimate]
     baselines: dict[str, float]  # of the pools: single, best one system, oracle
     curves: dict[str, tuple[Point, ...]] = {}
+    promising: dict[str, str] = {}  # by lineage, the commit of a best guess that is not proven
     runs: int = 0
     errors: int = 0
     looks: int = 1

@@ -45,8 +45,8 @@ class Vetting:
 
     def _leak(self, skill: Skill, package: Package) -> str | None:
         shown = {failure.task.id for failure in package.failures}
-        before = package.library[skill.name] if skill.name in package.library else None
-        inherited = set(self.leaks.find(self._text(before))) if before else set()
+        replaced = (old for old in package.library if old.name == skill.name)
+        inherited = {leak for old in replaced for leak in self.leaks.find(self._text(old))}
         for leak in self.leaks.find(self._text(skill)):
             seen = leak.task in shown or (
                 not leak.plain_word and any(task.id == leak.task for task in package.open_tasks)

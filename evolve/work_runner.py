@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dev_splits.errors import BadInput, RunError, SkillratchetError
 from dev_splits.files import digest
-from dev_splits.grader import Grade
+from dev_splits.grader import Grader
 from dev_splits.tasks import ANSWER_FILE, Task
 from evolve.pool_runner import ChooseGrader
 from evolve.proposers.pool_notes import as_text, excerpt
@@ -33,35 +33,37 @@ class WorkRunner:
         return False
 
     def __call__(self, task: Task, library: Library, repeat: int) -> Outcome:
-        work = self.work(task, library, repeat)
-        grade = self.grade(task, work)
+        work = self.kept(task, library, repeat)
+        if work is None:  # it is kept before it is graded, so that a grader's fault costs no run
+            work = self._worker(task, library, repeat)
+            stored = _Stored(**vars(work)).model_dump_json()
+            self._cache.put("work", self._key(task, library, repeat), stored)
+        grade = _grader(task, self._choose_grader)(task, work.artifact())
         notes = (
             (grade.feedback, as_text(work.artifact()), work.trajectory) if grade.score < 1 else ()
         )
         feedback = "\n".join(excerpt(note, 500) for note in notes if note)
         return Outcome(grade.score, feedback, fired=work.skills_read)
 
-    def work(self, task: Task, library: Library, repeat: int) -> Work:
-        """Kept before it is graded, so that a grader's fault does not cost another run."""
-        key = digest(self._worker.identity, task.id, task.text, task.question_digest)
-        key = digest(key, library.digest, repeat)
-        if stored := self._cache.get("work", key):
-            return Work(**dict(_Stored.model_validate_json(stored)))
-        work = self._worker(task, library, repeat)
-        self._cache.put("work", key, _Stored(**vars(work)).model_dump_json())
-        return work
+    def kept(self, task: Task, library: Library, repeat: int) -> Work | None:
+        stored = self._cache.get("work", self._key(task, library, repeat))
+        return Work(**dict(_Stored.model_validate_json(stored))) if stored else None
 
-    def grade(self, task: Task, work: Work) -> Grade:
-        grader = self._choose_grader(task)
-        if grader is None:
-            raise BadInput(f"task {task.id!r} has no reference to grade against, and no --grader")
-        return grader(task, work.artifact())
+    def _key(self, task: Task, library: Library, repeat: int) -> str:
+        asked = (task.id, task.text, task.question_digest)
+        return digest(self._worker.identity, asked, library.digest, repeat)
 
-    def try_graders(self, tasks: Sequence[Task]) -> None:
-        """Stop before any run is paid for, if one of them could not be graded."""
-        if lacking := next((task for task in tasks if self._choose_grader(task) is None), None):
-            self.grade(lacking, Work("", {}))
-        try:
-            self.grade(tasks[0], Work("", {ANSWER_FILE: (tasks[0].reference or "").encode()}))
-        except RunError as error:
-            raise SkillratchetError(f"the grader fails on task {tasks[0].id!r}: {error}") from None
+
+def try_graders(tasks: Sequence[Task], choose: ChooseGrader) -> None:
+    """Stop before any run is paid for, if one of them could not be graded."""
+    graders = [_grader(task, choose) for task in tasks]
+    try:
+        graders[0](tasks[0], {ANSWER_FILE: (tasks[0].reference or "").encode()})
+    except RunError as error:
+        raise SkillratchetError(f"the grader fails on task {tasks[0].id!r}: {error}") from None
+
+
+def _grader(task: Task, choose: ChooseGrader) -> Grader:
+    if grader := choose(task):
+        return grader
+    raise BadInput(f"task {task.id!r} has no reference to grade against, and there is no --grader")

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from harness.models.model import Model
 
 CACHE_FILE = "cache.sqlite"
+_WRITTEN = ("library", "report.html", "tasks.json", "verified", "scores", "records", "inbox")
 ROLES = (*get_args(Role), "judge")
 MODEL_WORKERS, AGENT_WORKERS = 16, 4
 
@@ -69,6 +70,7 @@ class Engine:
             settings.max_tokens,
             self.price,
             concurrency=2 * self.workers,  # a task's two investigators work at once
+            vision=settings.vision,
         )
 
     @cached_property
@@ -141,6 +143,9 @@ def engine_in(out: Path, settings: Settings) -> Iterator[Engine]:
     """An engine whose cache and inbox lie in `out`, which it holds against other writers."""
     if out.exists() and not out.is_dir():
         raise BadInput(f"{out} is a file; name a folder")
+    if not (out / CACHE_FILE).exists() and not (out / "run.json").exists():
+        for name in filter(lambda name: (out / name).exists(), _WRITTEN):
+            raise BadInput(f"{out} holds a {name} that is not skillratchet's; use another --out")
     with locked(out), closing(Cache(out / CACHE_FILE)) as cache:
         engine = Engine(settings, cache, out / "inbox")
         try:

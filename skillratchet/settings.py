@@ -25,6 +25,8 @@ class Settings:
     """By default the provider's."""
     max_tokens: Annotated[int | None, _WHO] = None
     """The longest reply of the model, reasoning included."""
+    vision: Annotated[bool | None, _WHO] = None
+    """Show images to a model that the catalogue does not list as seeing."""
     max_steps: Annotated[int, _WHO] = 30
     """The most tool steps in one job of the model."""
     agent: Annotated[str | None, _WHO] = None
@@ -50,9 +52,9 @@ class Settings:
     """The most that the chance may be of changing a library when nothing proposed helps."""
     gate: Annotated[Literal["ratchet", "greedy"], _EVOLUTION] = "ratchet"
     """greedy keeps whatever raises the dev score, and bounds no risk."""
-    max_skills: Annotated[int | None, _EVOLUTION] = None
+    max_skills: Annotated[int, _EVOLUTION] = 40
     """The most skills in a library."""
-    max_library_tokens: Annotated[int | None, _EVOLUTION] = None
+    max_library_tokens: Annotated[int, _EVOLUTION] = 30_000
     """The most tokens of text in a library."""
 
     max_runs: Annotated[int | None, _BUDGET] = None

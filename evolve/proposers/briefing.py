@@ -39,7 +39,7 @@ class Briefing:
     reader: Reader
     pools: PoolRunner | None = None
     revises: bool = False
-    hints: Callable[[Package], Sequence[str]] = lambda package: ()
+    hints: Callable[[Package], Sequence[str]] | None = None
 
     def instructions(self) -> str:
         return PROMPTS.render(
@@ -51,7 +51,7 @@ class Briefing:
             "package.j2",
             library=package.library,
             tried=package.tried[-TRIED_SHOWN:],
-            hints=self.hints(package),
+            hints=self.hints(package) if self.hints else (),
             failures=[self._shown(failure, package) for failure in package.failures],
             excerpt=excerpt,
         )

@@ -1,0 +1,106 @@
+"""`eval` and `verify`."""
+
+from pathlib import Path
+
+from dev_splits.errors import SkillratchetError
+from evolve.scoreboard import Scoreboard
+from skillratchet import evaluating, verifying
+from skillratchet.bars import bars
+from skillratchet.dry_run import DryRunFlag, estimate_verifying, show_estimate
+from skillratchet.inputs import library_from
+from skillratchet.settings import DEFAULTS, Settings
+from skillratchet.tables import show_scoreboard, show_spend
+from skillratchet.terminal import JsonFlag, note, show, show_json
+
+
+def evaluate(
+    folder: Path,
+    /,
+    *revs: str,
+    tasks: Path | None = None,
+    max_drop: float | None = None,
+    min_score: float | None = None,
+    settings: Settings = DEFAULTS,
+    as_json: JsonFlag = False,
+) -> None:
+    """Score library versions on held-out tasks, with each one's gain over the first.
+
+    Args:
+        folder: The --out folder of a study or evolution, whose settings apply.
+        revs: Versions, or folders of skills. By default A, B, C and D.
+        tasks: Score on these instead, to see whether a library transfers.
+        max_drop: Exit 1 if a version scores more than this (0 to 1) below the first.
+        min_score: Exit 1 if the last version scores below this (0 to 1).
+    """
+    with bars() as progress:
+        board = evaluating.evaluate(folder, revs, tasks=tasks, progress=progress, **vars(settings))
+    show_scoreboard(board, as_json)
+    _fail_on_regression(board, max_drop, min_score)
+
+
+def _fail_on_regression(board: Scoreboard, max_drop: float | None, min_score: float | None) -> None:
+    for name, gain in board.gains.items():
+        if max_drop is not None and gain.value < -max_drop:
+            raise SkillratchetError(
+                f"regression: {name} is {gain.value:+.3f}, past --max-drop {max_drop:g}"
+            )
+    name, last = list(board.arms.items())[-1]
+    if min_score is not None and last.score.value < min_score:
+        raise SkillratchetError(
+            f"regression: {name} scores {last.score.value:.3f}, under --min-score {min_score:g}"
+        )
+
+
+def verify(
+    tasks: Path,
+    /,
+    *,
+    out: Path,
+    library: str = "starter",
+    dry_run: DryRunFlag = False,
+    settings: Settings = DEFAULTS,
+    as_json: JsonFlag = False,
+) -> None:
+    """Deliver an artifact and a record for each task, in OUT/verified/. No score is needed.
+
+    Args:
+        tasks: JSON Lines, a table or a pool folder.
+        out: The folder for the results. The same one again resumes.
+        library: A folder of skills, or the name of a shipped library.
+    """
+    if dry_run:
+        return show_estimate(*estimate_verifying(tasks, settings, library_from(library)), as_json)
+    with bars() as progress:
+        done = verifying.verify(tasks, out, library=library, progress=progress, **vars(settings))
+    records = {task: delivery.record for task, delivery in sorted(done.deliveries.items())}
+    if as_json:
+        results = {
+            task: {"folder": str(done.folders[task]), "base": r.base, "revised": sorted(r.changes)}
+            for task, r in records.items()
+        }
+        spend = {stage: each.model_dump() for stage, each in done.spend.items()}
+        show_json(
+            {
+                "method": done.method,
+                "mode": done.mode,
+                "tasks": results,
+                "errors": done.errors,
+                "spend": spend,
+            }
+        )
+    else:
+        revised = sum(bool(record.changes) for record in records.values())
+        unresolved = sum(bool(record.unresolved) for record in records.values())
+        show(
+            f"Verified {len(records):,} tasks ({done.method}; mode {done.mode}) in {out / 'verified'}."
+        )
+        show(f"{revised:,} were revised, and {unresolved:,} have unresolved claims.")
+        show_spend(done.spend)
+    for skill, error in {s: e for r in records.values() for s, e in r.check_errors.items()}.items():
+        note(f"The check of {skill} failed on some tasks: {error}")
+    if done.errors:
+        task, error = min(done.errors.items())
+        raise SkillratchetError(
+            f"{len(done.errors)} tasks have no result, such as {task!r}: {error}. "
+            "The same command tries them again"
+        )

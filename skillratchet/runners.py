@@ -1,0 +1,108 @@
+"""Choosing what runs the tasks: a user's function, an agent's command, or the harness."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from dev_splits.errors import BadInput
+from dev_splits.load import grade_pools
+from dev_splits.tasks import Task
+from evolve.callables import CallableRunner, ProposeFunction, RunFunction
+from evolve.modes import why_ungradable
+from evolve.pool_runner import PoolRunner, scored_pools
+from evolve.progress import Progress
+from evolve.runner import Runner
+from evolve.work_runner import WorkRunner, try_graders
+from evolve.workers import AgentWorker, ProgramWorker
+from harness.record import Mode
+from skillratchet.engine import Engine
+from skillratchet.methods import (
+    build_method,
+    describe_method,
+    describe_player,
+    method_entry,
+    require_skills,
+)
+
+
+@dataclass(frozen=True)
+class Functions:
+    """What a Python caller brings in place of the harness and the proposer."""
+
+    run: RunFunction | None = None
+    propose: ProposeFunction | None = None
+    runner_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Rig:
+    """A runner, with the tasks that it can score and the words that describe it."""
+
+    runner: Runner
+    tasks: list[Task]
+    description: str
+    mode: Mode | None = None
+
+    @property
+    def pools(self) -> PoolRunner | None:
+        return self.runner if isinstance(self.runner, PoolRunner) else None
+
+
+def build_rig(
+    engine: Engine,
+    tasks: Sequence[Task],
+    is_dev: Callable[[Task], bool],
+    progress: Progress,
+    functions: Functions,
+) -> Rig:
+    if functions.run:
+        runner = CallableRunner(functions.run, f"function {functions.runner_id}")
+        return Rig(runner, list(tasks), f"the function {functions.runner_id or 'run'}")
+    if command := engine.settings.run_cmd:
+        worker = work_runner(engine, tasks)
+        return Rig(worker, list(tasks), f"the agent itself, {describe_player(engine, command)}")
+    require_skills(engine)
+    pools = graded_pools(engine, tasks, progress)
+    mode = _mode(engine, pools, [task for task in pools if is_dev(task)], progress)
+    return Rig(pool_runner(engine, mode), pools, describe_method(engine), mode)
+
+
+def pool_runner(engine: Engine, mode: Mode) -> PoolRunner:
+    method, seed = build_method(engine, mode), engine.settings.seed
+    return PoolRunner(method, mode, seed, engine.cache, engine.grader, engine.grading)
+
+
+def work_runner(engine: Engine, tasks: Sequence[Task]) -> WorkRunner:
+    """`--run-cmd`, or else the model with our tools. Its graders are tried first."""
+    name = engine.settings.run_cmd or engine.player
+    if name is None:
+        raise BadInput("name the agent that does the tasks, with --run-cmd or --model")
+    plays_jobs = name in ("model", "inbox")
+    worker = AgentWorker(engine.agent(name)) if plays_jobs else ProgramWorker(engine.program(name))
+    try_graders(tasks, engine.grader)
+    return WorkRunner(worker, engine.cache, engine.grader, engine.grading)
+
+
+def graded_pools(engine: Engine, tasks: Sequence[Task], progress: Progress) -> list[Task]:
+    """The tasks that have scored rollouts, once missing scores have been graded."""
+    graded = grade_pools(tasks, engine.grader)
+    pools = scored_pools(graded)
+    if not pools:
+        raise BadInput(
+            "no task has a scored rollout. Give scores or a reference, draw rollouts with "
+            "`skillratchet data sample`, or evolve skills for an agent itself with --run-cmd"
+        )
+    unscored = sum(len(t.rollouts) for t in graded) - sum(len(t.rollouts) for t in pools)
+    if unscored or len(pools) < len(tasks):
+        progress.say(
+            f"Left out for want of a score: {unscored} rollouts, {len(tasks) - len(pools)} tasks."
+        )
+    return pools
+
+
+def _mode(engine: Engine, pools: Sequence[Task], dev: Sequence[Task], progress: Progress) -> Mode:
+    if engine.settings.mode == "revise" and method_entry(engine).revises:
+        obstacle = why_ungradable(pools, dev, engine.grader)
+        if obstacle is None:
+            return "revise"
+        progress.say(f"Mode is select, since a revision could not be graded: {obstacle}.")
+    return "select"
