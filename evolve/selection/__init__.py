@@ -1,0 +1,1 @@
+"""Choosing among candidates: screening many at once, and the gate that bounds the risk."""
