@@ -42,7 +42,7 @@ class CachedAgent:
             with tab() as charges:
                 played = self._agent.play(job)
             fields = vars(played) | {"reply": played.reply.model_dump_json(by_alias=True)}
-            stored = _Stored(**fields, spend=sum(charges, Spend()))
+            stored = _Stored.model_validate(fields | {"spend": sum(charges, Spend())})
             self._cache.put("job", key, stored.model_dump_json())
             return played
 
