@@ -11,6 +11,7 @@ from dev_splits.files import digest, write_atomically
 from dev_splits.reading import read_text
 from dev_splits.tasks import Task, folded
 
+SPLIT_FILE = "split.json"
 HELD_OUT_SHARE = 0.25
 MIN_CLUSTERS = 4
 
@@ -31,6 +32,13 @@ class Split(BaseModel):
         """The dev tasks and the held-out tasks."""
         dev, held_out = set(self.dev), set(self.held_out)
         return [t for t in tasks if t.id in dev], [t for t in tasks if t.id in held_out]
+
+    def unrelated_to_dev(self, others: Sequence[Task]) -> list[Task]:
+        """Those of another set that share no group or text with dev. Ids may match by chance."""
+        known = {mark for mark in self.dev_marks if not mark.startswith("task:")}
+        cluster_of = clusters(others)
+        related = {cluster_of[task.id] for task in others if known.intersection(_marks(task))}
+        return [task for task in others if cluster_of[task.id] not in related]
 
 
 def _marks(task: Task) -> list[str]:
@@ -86,6 +94,12 @@ def split_tasks(tasks: Sequence[Task], seed: int, previous: Split | None = None)
         dev_marks=tuple(sorted(dev_marks | _all_marks(dev))),
         held_out_marks=tuple(sorted(held_marks | _all_marks(held_out))),
     )
+
+
+def all_in_dev(tasks: Sequence[Task], previous: Split | None) -> Split:
+    """For a caller who keeps the held-out tasks apart themselves."""
+    marks = _all_marks(tasks).union(previous.dev_marks if previous else ())
+    return Split(dev=_ids(tasks), held_out=(), dev_marks=tuple(sorted(marks)))
 
 
 def _fill(candidates: list[list[Task]], room: float, need_one: bool) -> list[Task]:

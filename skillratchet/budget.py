@@ -5,14 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from dev_splits.errors import Paused
+from dev_splits.split import Split
 from dev_splits.tasks import Task
+from evolve.selection.settings import LoopSettings
 from harness.case import blind
 from harness.models.prices import known_price
 from harness.protocol.estimate import Estimate
 from harness.record import Mode
 from skillratchet.engine import Engine
-from skillratchet.methods import estimate_method
-from skillratchet.settings import Settings
+from skillratchet.methods import estimate_method, method_entry
 from skills_library.library import Library
 
 SAMPLED_TASKS = 20
@@ -30,16 +31,49 @@ class RunCost:
 
 
 @dataclass(frozen=True)
+class Scope:
+    """The size of a command: how many lineages grow, and how many libraries meet held-out."""
+
+    lineages: int
+    arms: int
+    scores_now: bool  # if not, dollars are still kept back, for a later `eval`
+
+
+STUDY, EVOLUTION = Scope(2, 4, scores_now=True), Scope(1, 2, scores_now=False)
+
+
+@dataclass(frozen=True)
 class Plan:
     per_run: RunCost
-    held_out_runs: int
-    lineages: int
-    usual_runs: int  # what a lineage takes when nothing limits it
-    runs_per_lineage: int | None = None
+    runs: int  # in all, at most
+    runs_per_lineage: int | None  # None where no limit is given
+    reserve: float  # dollars
 
-    @property
-    def runs(self) -> int:
-        return self.held_out_runs + self.lineages * (self.runs_per_lineage or self.usual_runs)
+
+def make_plan(
+    engine: Engine,
+    scope: Scope,
+    mode: Mode | None,
+    dev: Sequence[Task],
+    splits: Sequence[Split],
+    start: Library,
+) -> Plan:
+    """Raises Paused where a limit leaves nothing for evolution."""
+    settings, per_run = engine.settings, estimate_run(engine, mode, dev, start)
+    lineages = scope.lineages * len(splits)
+    held_out = scope.arms * sum(len(split.held_out) for split in splits)
+    held_out_now = held_out if scope.scores_now else 0
+    free = mode is not None and method_entry(engine).needs is None
+    usual, share = LoopSettings().budget(len(dev), deterministic=free), None
+    each = MARGIN * (per_run.dollars or 0)
+    if settings.max_runs is not None:
+        share = (settings.max_runs - held_out_now) // lineages
+        _require(share, f"--max-runs {settings.max_runs}", f"{held_out} runs")
+    if settings.max_cost is not None and each:
+        affordable = int(settings.max_cost / each - held_out) // lineages
+        _require(affordable, f"--max-cost {settings.max_cost:g}", f"about ${each * held_out:.2f}")
+        share = min(share or usual, affordable)
+    return Plan(per_run, held_out_now + lineages * (share or usual), share, each * held_out)
 
 
 def estimate_run(
@@ -63,30 +97,12 @@ def estimate_run(
     )
 
 
-def lineage_share(settings: Settings, plan: Plan, scores_now: bool) -> int | None:
-    """The runs that each lineage may spend, or None where neither limit is given."""
-    share = None
-    if settings.max_runs is not None:
-        share = (settings.max_runs - scores_now * plan.held_out_runs) // plan.lineages
-        _require(share, f"--max-runs {settings.max_runs}", f"{plan.held_out_runs} runs")
-    if settings.max_cost is not None and plan.per_run.dollars:
-        each = MARGIN * plan.per_run.dollars
-        affordable = int(settings.max_cost / each - plan.held_out_runs) // plan.lineages
-        _require(affordable, f"--max-cost {settings.max_cost:g}", f"about ${_held(plan):.2f}")
-        share = min(share or plan.usual_runs, affordable)
-    return share
-
-
 @contextmanager
 def reserved(engine: Engine, plan: Plan) -> Iterator[None]:
     """Keep the cost of held-out scoring out of evolution's reach."""
-    engine.meter.hold(_held(plan))
+    engine.meter.hold(plan.reserve)
     yield
     engine.meter.release()
-
-
-def _held(plan: Plan) -> float:
-    return MARGIN * (plan.per_run.dollars or 0) * plan.held_out_runs
 
 
 def _require(share: int, limit: str, reserve: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, get_args
 
 from dev_splits.errors import BadInput, Waiting
@@ -118,7 +119,9 @@ class Engine:
     @property
     def grading(self) -> str:
         """Changes with whatever, beyond the task, chooses or steers its grader."""
-        return digest(self.settings.grader, self.cast.get("judge"))
+        return digest(
+            self.settings.grader, self.cast.get("judge", self.player), self.settings.model
+        )
 
     def is_ours(self, skill: Skill) -> bool:
         """Whether the package itself ships or rendered the skill's scripts."""
@@ -156,3 +159,10 @@ def engine_in(out: Path, settings: Settings) -> Iterator[Engine]:
                 f"{len(engine.inbox.pending())} jobs await replies in {engine.inbox.folder}. "
                 "Each folder's PROMPT.md says what to do. Then run the same command again."
             ) from None
+
+
+@contextmanager
+def scratch_engine(settings: Settings) -> Iterator[tuple[Engine, Path]]:
+    """An engine that keeps nothing, and its temporary folder."""
+    with TemporaryDirectory() as scratch, engine_in(Path(scratch), settings) as engine:
+        yield engine, Path(scratch)

@@ -4,20 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from evolve.ledger import Ledger
-
 from dev_splits.errors import BadInput
-from dev_splits.split import read_split
+from dev_splits.split import SPLIT_FILE, read_split
 from dev_splits.tasks import Task
 from evolve.callables import RunFunction
 from evolve.held_out import HeldOut, count_look, keep_cards, keep_scores, scores_of
+from evolve.ledger import Ledger
 from evolve.progress import SILENT, Progress
 from evolve.scoreboard import EVAL_FILE, Entrant, Scoreboard, Setting, scoreboard
 from evolve.stored import write_record
 from skillratchet.engine import engine_in
 from skillratchet.inputs import TaskSource, describe_data, find_version, tasks_from
 from skillratchet.manifest import Manifest
-from skillratchet.project import SPLIT_FILE
 from skillratchet.runners import Functions, build_rig
 from skillratchet.settings import Settings
 from skills_library.store import LibraryStore

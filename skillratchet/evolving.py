@@ -12,7 +12,7 @@ from evolve.callables import ProposeFunction, RunFunction
 from evolve.held_out import keep_cards
 from evolve.lineage import Lineage
 from evolve.progress import SILENT, Progress
-from skillratchet.budget import Plan, reserved
+from skillratchet.budget import EVOLUTION, reserved
 from skillratchet.inputs import (
     LibrarySource,
     TaskSource,
@@ -67,14 +67,9 @@ def evolve(
     ):
         origin = project.plant(ref, library, describe_library(start))
         dev, _ = project.sides()
-        with reserved(project.engine, plan := plan_evolution(project, library)):
+        with reserved(project.engine, plan := project.plan(EVOLUTION, library)):
             lineage = project.grow(name, origin, dev, plan.runs_per_lineage)
         return _finish(project, lineage, dev)
-
-
-def plan_evolution(project: Project, start: Library) -> Plan:
-    """Dollars are kept back for an `eval` of the start and the result. Runs need not be."""
-    return project.plan(start, 2 * len(project.splits[0].held_out), 1, scores_now=False)
 
 
 def prune(
@@ -89,7 +84,7 @@ def prune(
 ) -> Evolved:
     """Retire the skills that dev tasks show not to pay their way, on a branch named `pruned`.
 
-    `version` is one of the folder's own, or any library. Tasks and settings default to the folder's.
+    `version` is one of the folder's own, or any library. The folder's settings apply.
     """
     out, settings, folds = Path(out), Settings(**options), 1
     if (out / MANIFEST_FILE).exists():

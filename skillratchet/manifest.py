@@ -10,6 +10,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from dev_splits.errors import BadInput
 from dev_splits.tasks import Task
+from evolve.scoreboard import Setting
 from evolve.stored import read_record, write_record
 from skillratchet.settings import DEFAULTS, Settings, flag
 
@@ -32,6 +33,7 @@ class Manifest(BaseModel):
     format: Literal[1] = 1
     tasks_path: str | None = None  # relative to the output folder
     settings: dict[str, Any]
+    setting: Setting | None = None  # the same in words, for the report
     folds: int = 1
     dev_digests: dict[str, str] = {}
     lineages: dict[str, Generation] = {}

@@ -3,23 +3,22 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from evolve.ledger import Ledger, has_runs
-from evolve.loop import grow
-from evolve.selection.settings import LoopSettings
-
 from dev_splits.errors import BadInput
-from dev_splits.split import Split, read_split, split_tasks
+from dev_splits.split import SPLIT_FILE, Split, all_in_dev, read_split, split_tasks
 from dev_splits.split import folds as rotate
 from dev_splits.tasks import Task
 from evolve.held_out import HeldOut
+from evolve.ledger import Ledger, has_runs
 from evolve.lineage import Lineage
+from evolve.loop import grow
 from evolve.progress import Progress
 from evolve.scoreboard import Setting
+from evolve.selection.settings import LoopSettings
 from evolve.stored import write_record
-from skillratchet.budget import Plan, estimate_run, lineage_share
+from skillratchet.budget import Plan, Scope, make_plan
 from skillratchet.engine import Engine, engine_in
 from skillratchet.inputs import TaskSource, describe_data, tasks_from
 from skillratchet.manifest import Generation, Manifest
@@ -28,8 +27,6 @@ from skillratchet.runners import Functions, Rig, build_rig
 from skillratchet.settings import Settings
 from skills_library.library import Library
 from skills_library.store import LibraryStore
-
-SPLIT_FILE = "split.json"
 
 
 @dataclass(frozen=True)
@@ -75,14 +72,8 @@ class Project:
             opened=frozenset(opened),
         )
 
-    def plan(
-        self, start: Library, held_out_runs: int, lineages: int, scores_now: bool = True
-    ) -> Plan:
-        dev, _ = self.sides()
-        per_run = estimate_run(self.engine, self.rig.mode, dev, start)
-        usual = self.loop_settings(None).budget(len(dev), self.rig.runner.deterministic)
-        plan = Plan(per_run, held_out_runs, lineages, usual)
-        return replace(plan, runs_per_lineage=lineage_share(self.engine.settings, plan, scores_now))
+    def plan(self, scope: Scope, start: Library) -> Plan:
+        return make_plan(self.engine, scope, self.rig.mode, self.sides()[0], self.splits, start)
 
     def plant(self, ref: str, library: Library, label: str) -> str:
         """Commit a starting library. One folder keeps to one start under each ref."""
@@ -160,7 +151,7 @@ def project_in(
 ) -> Iterator[Project]:
     """Open a new folder or resume one. Nothing is stored until the input has passed."""
     tasks = tasks_from(source, settings, out)
-    splits = _splits(out, tasks, settings.seed, folds, all_dev)
+    splits = splits_in(out, tasks, settings.seed, folds, all_dev)
     with engine_in(out, settings) as engine:
         manifest = Manifest.of(out, settings, folds, started=has_runs(engine.cache))
         dev_ids = {task for split in splits for task in split.dev}
@@ -168,19 +159,22 @@ def project_in(
         rig = build_rig(engine, tasks, lambda task: task.id in dev_ids, progress, functions)
         if isinstance(source, str | Path):
             manifest.tasks_path = os.path.relpath(Path(source).resolve(), out.resolve())
+        if moved := splits[0].moved_to_dev:
+            progress.say(f"{len(moved)} tasks left held-out, since new ones relate them to dev.")
+        store = LibraryStore(out / "library")
+        project = Project(out, engine, rig, functions, manifest, splits, store, progress)
+        manifest.setting = project.setting
         manifest.write(out)
         write_record(out / SPLIT_FILE, splits[0])
-        store = LibraryStore(out / "library")
-        yield Project(out, engine, rig, functions, manifest, splits, store, progress)
+        yield project
 
 
-def _splits(out: Path, tasks: list[Task], seed: int, folds: int, all_dev: bool) -> list[Split]:
+def splits_in(out: Path, tasks: list[Task], seed: int, folds: int, all_dev: bool) -> list[Split]:
     previous = read_split(out / SPLIT_FILE) if (out / SPLIT_FILE).exists() else None
     if all_dev:
         if previous and previous.held_out:
             raise BadInput(f"{out} keeps tasks held out, so give the task file, not a list")
-        ids = {task.id for task in tasks}.union(previous.dev if previous else ())
-        return [Split(dev=tuple(sorted(ids)), held_out=())]
+        return [all_in_dev(tasks, previous)]
     if folds == 1:
         return [split_tasks(tasks, seed, previous)]
     splits = rotate(tasks, seed, folds)

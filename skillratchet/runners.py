@@ -7,6 +7,7 @@ from dev_splits.errors import BadInput
 from dev_splits.load import grade_pools
 from dev_splits.tasks import Task
 from evolve.callables import CallableRunner, ProposeFunction, RunFunction
+from evolve.graders.kept import kept_grader
 from evolve.modes import why_ungradable
 from evolve.pool_runner import PoolRunner, scored_pools
 from evolve.progress import Progress
@@ -84,7 +85,9 @@ def work_runner(engine: Engine, tasks: Sequence[Task]) -> WorkRunner:
 
 def graded_pools(engine: Engine, tasks: Sequence[Task], progress: Progress) -> list[Task]:
     """The tasks that have scored rollouts, once missing scores have been graded."""
-    graded = grade_pools(tasks, engine.grader)
+    graded = grade_pools(
+        tasks, lambda task: kept_grader(task, engine.grader, engine.cache, engine.grading)
+    )
     pools = scored_pools(graded)
     if not pools:
         raise BadInput(

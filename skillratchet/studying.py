@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from reports.page import write_report
-
 from dev_splits.errors import Waiting
 from dev_splits.split import clusters
 from dev_splits.tasks import Task
@@ -18,7 +16,8 @@ from evolve.progress import SILENT, Progress
 from evolve.runner import Outcome
 from evolve.scoreboard import STUDY_FILE, Entrant, Point, Scoreboard, scoreboard
 from evolve.stored import write_record
-from skillratchet.budget import Plan, reserved
+from reports.page import write_report
+from skillratchet.budget import STUDY, reserved
 from skillratchet.inputs import LibrarySource, TaskSource, describe_library, library_from
 from skillratchet.project import Project, project_in
 from skillratchet.runners import Functions
@@ -59,7 +58,7 @@ def study(
     with project_in(Path(out), tasks, settings, functions, progress, folds=folds) as project:
         origins = {"A": project.plant("A", Library(), "empty")}
         origins["B"] = project.plant("B", library, label)
-        with reserved(project.engine, plan := plan_study(project, library)):
+        with reserved(project.engine, plan := project.plan(STUDY, library)):
             grown = _grow_all(project, origins, plan.runs_per_lineage)
         labels = {"A": "empty", "B": label, "C": "evolved from A", "D": "evolved from B"}
         board = _score(project, grown, labels, curves or project.rig.runner.deterministic)
@@ -67,11 +66,6 @@ def study(
         project.store.check_out("D")
         write_report(project.out)
     return board
-
-
-def plan_study(project: Project, human: Library) -> Plan:
-    held_out = sum(len(split.held_out) for split in project.splits)
-    return project.plan(human, 4 * held_out, len(STARTS) * len(project.splits))
 
 
 def _grow_all(project: Project, origins: dict[str, str], max_runs: int | None) -> list[_Fold]:

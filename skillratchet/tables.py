@@ -1,12 +1,17 @@
 """Results in the terminal."""
 
 from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from evolve.intervals import Estimate
 from evolve.scoreboard import Scoreboard
 from harness.models.meter import Spend
-from skillratchet.evolving import Evolved
-from skillratchet.terminal import show, show_json, show_table
+from skillratchet.terminal import note, show, show_json, show_table
+
+if TYPE_CHECKING:
+    from skillratchet.evolving import Evolved
+    from skillratchet.verifying import Verified
 
 
 def show_scoreboard(board: Scoreboard, as_json: bool) -> None:
@@ -39,13 +44,11 @@ def show_scoreboard(board: Scoreboard, as_json: bool) -> None:
         f"{board.runs:,} runs, {board.errors} errors."
     )
     for name in board.promising:
-        show(
-            f"{name}-promising is promising, not proven. `eval` scores it and `export` installs it."
-        )
+        show(f"{name}-promising is promising, not proven; `eval` and `export` take it.")
     show_spend(board.spend)
 
 
-def show_evolved(result: Evolved, as_json: bool) -> None:
+def show_evolved(result: "Evolved", as_json: bool) -> None:
     lineage = result.lineage
     skills = [skill.name for skill in result.library]
     if as_json:
@@ -59,6 +62,28 @@ def show_evolved(result: Evolved, as_json: bool) -> None:
     )
     if result.promising is not None:
         show(f"{lineage.name}-promising, with {len(result.promising)}, is promising, not proven.")
+
+
+def show_verified(done: "Verified", out: Path, as_json: bool) -> None:
+    records = {task: delivery.record for task, delivery in sorted(done.deliveries.items())}
+    for skill, error in {s: e for r in records.values() for s, e in r.check_errors.items()}.items():
+        note(f"The check of {skill} failed on some tasks: {error}")
+    if as_json:
+        tasks = {
+            task: {"folder": str(done.folders[task]), "base": r.base, "revised": sorted(r.changes)}
+            for task, r in records.items()
+        }
+        spend = {stage: each.model_dump() for stage, each in done.spend.items()}
+        about = {"method": done.method, "mode": done.mode}
+        show_json(about | {"tasks": tasks, "errors": done.errors, "spend": spend})
+        return
+    revised = sum(bool(record.changes) for record in records.values())
+    unresolved = sum(bool(record.unresolved) for record in records.values())
+    show(
+        f"Verified {len(records):,} tasks into {out / 'verified'}: {done.method}; mode {done.mode}."
+    )
+    show(f"{revised:,} were revised, and {unresolved:,} have unresolved claims.")
+    show_spend(done.spend)
 
 
 def show_spend(spend: Mapping[str, Spend]) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from dev_splits.errors import SkillratchetError
 from dev_splits.tasks import Task
@@ -13,7 +12,7 @@ from evolve.work_runner import try_graders
 from harness.artifacts.libreoffice import libreoffice
 from harness.models.probes import Probe, probe_model
 from harness.sandbox.probe import sandbox_problem
-from skillratchet.engine import Engine, engine_in
+from skillratchet.engine import Engine, scratch_engine
 from skillratchet.inputs import tasks_from
 from skillratchet.settings import DEFAULTS, Settings
 from skillratchet.terminal import JsonFlag, show_json, show_table
@@ -27,8 +26,8 @@ def doctor(
     Args:
         tasks: Try the grader on these.
     """
-    with TemporaryDirectory() as scratch, engine_in(Path(scratch), settings) as engine:
-        trial = tasks_from(tasks, settings, Path(scratch)) if tasks else [_SAMPLE]
+    with scratch_engine(settings) as (engine, scratch):
+        trial = tasks_from(tasks, settings, scratch) if tasks else [_SAMPLE]
         probes = [*_machine(), _grader(engine, trial), *_players(engine)]
     failed = [probe.name for probe in probes if probe.required and not probe.ok]
     if as_json:

@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
-from reports.page import REPORT_FILE, write_report
 
 from dev_splits.example.generate import write_example
+from reports.page import REPORT_FILE, write_report
 from skillratchet import evolving, studying
 from skillratchet.bars import bars
-from skillratchet.dry_run import DryRunFlag, estimate_growth, show_estimate
+from skillratchet.budget import EVOLUTION, STUDY
+from skillratchet.dry_run import DryRunFlag, estimate_growth
 from skillratchet.inputs import library_from
 from skillratchet.settings import DEFAULTS, Settings
 from skillratchet.tables import show_evolved, show_scoreboard
@@ -54,13 +55,10 @@ def study(
         folds: Rotate the held-out part this many ways, and pool the results.
         curves: Also score every version on held-out. Where runs are free it is always done.
     """
+    if dry_run:
+        estimate_growth(STUDY, tasks, settings, library_from(human), folds, as_json)
+        return
     with bars() as progress:
-        if dry_run:
-            library = library_from(human)
-            estimate = estimate_growth(
-                tasks, settings, folds, lambda p: studying.plan_study(p, library), progress
-            )
-            return show_estimate(*estimate, as_json)
         board = studying.study(
             tasks, out, human=human, folds=folds, curves=curves, progress=progress, **vars(settings)
         )
@@ -85,13 +83,10 @@ def evolve(
         out: The folder for the results. The same one again resumes, or takes in new tasks.
         start: A folder of skills, or the name of a shipped library.
     """
+    if dry_run:
+        estimate_growth(EVOLUTION, tasks, settings, library_from(start), 1, as_json)
+        return
     with bars() as progress:
-        if dry_run:
-            library = library_from(start)
-            estimate = estimate_growth(
-                tasks, settings, 1, lambda p: evolving.plan_evolution(p, library), progress
-            )
-            return show_estimate(*estimate, as_json)
         result = evolving.evolve(tasks, start=start, out=out, progress=progress, **vars(settings))
     write_report(out)
     show_evolved(result, as_json)
@@ -115,4 +110,5 @@ def prune(
     """
     with bars() as progress:
         result = evolving.prune(folder, rev, tasks=tasks, progress=progress, **vars(settings))
+    write_report(folder)
     show_evolved(result, as_json)

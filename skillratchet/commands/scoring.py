@@ -4,13 +4,14 @@ from pathlib import Path
 
 from dev_splits.errors import SkillratchetError
 from evolve.scoreboard import Scoreboard
+from reports.page import write_report
 from skillratchet import evaluating, verifying
 from skillratchet.bars import bars
-from skillratchet.dry_run import DryRunFlag, estimate_verifying, show_estimate
+from skillratchet.dry_run import DryRunFlag, estimate_verifying
 from skillratchet.inputs import library_from
 from skillratchet.settings import DEFAULTS, Settings
-from skillratchet.tables import show_scoreboard, show_spend
-from skillratchet.terminal import JsonFlag, note, show, show_json
+from skillratchet.tables import show_scoreboard, show_verified
+from skillratchet.terminal import JsonFlag
 
 
 def evaluate(
@@ -34,6 +35,7 @@ def evaluate(
     """
     with bars() as progress:
         board = evaluating.evaluate(folder, revs, tasks=tasks, progress=progress, **vars(settings))
+    write_report(folder)
     show_scoreboard(board, as_json)
     _fail_on_regression(board, max_drop, min_score)
 
@@ -69,35 +71,11 @@ def verify(
         library: A folder of skills, or the name of a shipped library.
     """
     if dry_run:
-        return show_estimate(*estimate_verifying(tasks, settings, library_from(library)), as_json)
+        estimate_verifying(tasks, settings, library_from(library), as_json)
+        return
     with bars() as progress:
         done = verifying.verify(tasks, out, library=library, progress=progress, **vars(settings))
-    records = {task: delivery.record for task, delivery in sorted(done.deliveries.items())}
-    if as_json:
-        results = {
-            task: {"folder": str(done.folders[task]), "base": r.base, "revised": sorted(r.changes)}
-            for task, r in records.items()
-        }
-        spend = {stage: each.model_dump() for stage, each in done.spend.items()}
-        show_json(
-            {
-                "method": done.method,
-                "mode": done.mode,
-                "tasks": results,
-                "errors": done.errors,
-                "spend": spend,
-            }
-        )
-    else:
-        revised = sum(bool(record.changes) for record in records.values())
-        unresolved = sum(bool(record.unresolved) for record in records.values())
-        show(
-            f"Verified {len(records):,} tasks ({done.method}; mode {done.mode}) in {out / 'verified'}."
-        )
-        show(f"{revised:,} were revised, and {unresolved:,} have unresolved claims.")
-        show_spend(done.spend)
-    for skill, error in {s: e for r in records.values() for s, e in r.check_errors.items()}.items():
-        note(f"The check of {skill} failed on some tasks: {error}")
+    show_verified(done, out, as_json)
     if done.errors:
         task, error = min(done.errors.items())
         raise SkillratchetError(
