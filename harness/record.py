@@ -119,6 +119,15 @@ class Adjudication(Frozen):
     unresolved: tuple[OpenClaim, ...] = ()
 
 
+class Bout(Frozen):
+    """Two rollouts judged side by side, with each one's mean score from 0 to 1."""
+
+    first: str
+    second: str
+    scores: tuple[float, float]
+    calls: int
+
+
 class Record(Frozen):
     """The delivery is the base rollout's files, overlaid with `changes`."""
 
@@ -135,6 +144,8 @@ class Record(Frozen):
     skills_used: tuple[str, ...] = ()  # those that made a finding or were read
     stages: tuple[Stage, ...] = ()
     adjudication: Adjudication | None = None
+    bouts: tuple[Bout, ...] = ()
+    notes: tuple[str, ...] = ()  # what the result must be read with
 
     @property
     def verdicts(self) -> list[Verdict]:

@@ -88,11 +88,15 @@ def _skill_reads(mount: Mount) -> list[int]:
 
 
 def _cost(role: Role, job: Job[Any], reads: list[int], upstream: int = 0) -> Estimate:
-    """Each step sends the whole conversation again."""
+    return job_cost(job, [*reads[:MAX_READS], *[RESULT_TOKENS] * COMPUTATIONS[role]], upstream)
+
+
+def job_cost(job: Job[Any], results: list[int], upstream: int = 0) -> Estimate:
+    """A step for each tool result of this many tokens. Each sends the whole conversation again."""
     text = job.instructions + job.prompt + json.dumps(job.reply_type.model_json_schema())
     context = len(text.encode()) // BYTES_PER_TOKEN + upstream + (TOOLS_TOKENS if job.files else 0)
     total = Estimate()
-    for result in [*reads[:MAX_READS], *[RESULT_TOKENS] * COMPUTATIONS[role]]:
+    for result in results:
         total += Estimate(1, context, CALL_TOKENS)
         context += CALL_TOKENS + result
     return total + Estimate(1, context, REPLY_TOKENS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import ClassVar
@@ -147,7 +148,7 @@ def _together(work: Sequence[Callable[[], Stage]]) -> list[Stage]:
     if len(work) < 2:
         return [run() for run in work]
     with ThreadPoolExecutor(len(work)) as pool:
-        futures = [pool.submit(run) for run in work]
+        futures = [pool.submit(copy_context().run, run) for run in work]
     if errors := [error for future in futures if (error := future.exception())]:
         raise min(errors, key=_urgency)
     return [future.result() for future in futures]
