@@ -165,6 +165,10 @@ class Ledger:
         )
 
 
+def has_runs(cache: Cache) -> bool:
+    return cache.has("outcome")
+
+
 def _attempt(work: Callable[[Item], str], item: Item) -> str | Waiting | _Fault:
     try:
         return work(item)

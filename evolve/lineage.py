@@ -6,6 +6,8 @@ from evolve.intervals import Estimate
 from harness.record import Frozen
 from skills_library.library import Edit
 
+Status = Literal["kept", "promising", "rejected"]
+
 
 class Evidence(Frozen):
     """What was measured for a change. Unless `confirmatory`, the same tasks also chose it."""
@@ -23,7 +25,7 @@ class Candidate(Frozen):
     edit: Edit
     round: int
     prompted_by: tuple[str, ...]  # ids of the failures that its proposer was shown
-    status: Literal["kept", "promising", "rejected"]
+    status: Status
     reason: str
     evidence: Evidence | None = None
 
@@ -48,4 +50,5 @@ class Lineage(Frozen):
     errors: int
     risk: float | None  # None under the greedy rule, which bounds nothing
     forecast: str  # what gain this dev set and budget could detect
+    opened: tuple[str, ...] = ()  # ids of the tasks that informed or judged a choice
     stopped: str  # why it stopped, and whether more budget is likely to help

@@ -40,6 +40,11 @@ class Cache:
         with self._lock:
             self._db.execute("REPLACE INTO entries VALUES (?, ?, ?)", (kind, key, value))
 
+    def has(self, kind: str) -> bool:
+        with self._lock:
+            query = "SELECT 1 FROM entries WHERE kind = ? LIMIT 1"
+            return self._db.execute(query, (kind,)).fetchone() is not None
+
     def all(self, kind: str) -> dict[str, str]:
         with self._lock:
             return dict(self._db.execute("SELECT key, value FROM entries WHERE kind = ?", (kind,)))

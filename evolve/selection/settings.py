@@ -3,6 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
+from dev_splits.files import digest
+from skills_library.library import Library
+
 
 @dataclass(frozen=True)
 class LoopSettings:
@@ -14,8 +19,16 @@ class LoopSettings:
     max_tokens: int = 30_000
     opened: frozenset[str] = frozenset()  # former dev tasks, whose groups can no longer testify
 
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(int(digest(self.seed), 16))
+
     def budget(self, tasks: int, deterministic: bool) -> int:
         """The runs to plan for. Deterministic runners are taken to be cheap."""
         if self.max_runs is not None:
             return self.max_runs
         return max(1_000, 24 * tasks) if deterministic else min(4_000, max(600, 16 * tasks))
+
+    def admits(self, library: Library, start: Library) -> bool:
+        """Whether a library is within the caps, or no further over them than the start."""
+        few = len(library) <= max(self.max_skills, len(start))
+        return few and ((tokens := library.tokens) <= self.max_tokens or tokens <= start.tokens)

@@ -1,0 +1,119 @@
+"""What runs say about candidates: a Bayesian model in which effects are sparse over tasks.
+
+A task passes with chance (base + (1 - base) * lift) * (1 - harm). The lift is the greatest of any
+candidate carried, so candidates that overlap do not add up, and likewise the harm.
+Array axes keep this order: side (lift, harm), strength or kind, candidate, task.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+LIFT, HARM = 0, 1
+BASES: Floats = np.sin(np.linspace(0.07, np.pi / 2 - 0.07, 15, dtype=np.float32)) ** 2
+STRENGTHS: Floats = np.array([0.08, 0.3, 0.55, 0.8, 0.97], np.float32)
+
+
+class _Kind(NamedTuple):
+    reach: float  # the share of tasks that it acts on
+    shown: float  # the same among the tasks that its proposer was shown
+    strengths: tuple[float, ...]
+    prior: tuple[float, float]  # as a lift, and as a harm
+
+
+_FAINT, _SOME, _FULL = (1, 0, 0, 0, 0), (0, 0.45, 0.4, 0.15, 0), (0, 0, 0.2, 0.45, 0.35)
+_KINDS = (
+    _Kind(0.005, 0.03, (0, 0.1, 0.2, 0.35, 0.35), (0.5, 0.85)),  # luck: a stray task flips
+    _Kind(0.005, 0.9, _FULL, (0.18, 0.001)),  # it learned its examples by heart
+    _Kind(1.0, 1.0, _FAINT, (0.01, 0.1)),
+    *(
+        _Kind(reach, max(reach, 0.4), strengths, (lift, harm))
+        for reach, lift, harm in (
+            (0.04, 0.08, 0.01),
+            (0.1, 0.05, 0.005),
+            (0.25, 0.02, 0.005),
+            (0.7, 0.005, 0.005),
+        )
+        for strengths in (_SOME, _FULL)
+    ),
+)
+_GENERAL = slice(2, None)  # the kinds whose effect carries over to unseen tasks
+_SPARSE = slice(3, -2)  # those that act on some tasks only, and so tell movable tasks from stuck
+_REACH, _SHOWN, _PROFILE, KIND_PRIOR = (
+    np.array(column, np.float32).T for column in zip(*_KINDS, strict=True)
+)
+MOBILITIES: Floats = np.array([0.15, 1.0, 1.8], np.float32)  # how readily any skill moves a task
+MOBILITY_PRIOR: Floats = np.array([0.4, 0.35, 0.25], np.float32)
+
+
+@dataclass(frozen=True)
+class Beliefs:
+    base: Floats  # each task's chance with the start library
+    kinds: Floats
+    strengths: Floats  # the chance of each strength; the rest is the chance of no effect
+    general: Floats  # the expected strength that owes nothing to luck or to memory
+    motion: Floats  # log likelihood of each task's mobility, by mobility and candidate
+
+    @property
+    def real(self) -> Floats:
+        """The chance that each candidate has a general effect, by side."""
+        return np.asarray(self.kinds[:, _GENERAL].sum(axis=1))
+
+    def moments(self) -> tuple[Floats, Floats]:
+        """The mean and the variance of each strength."""
+        mean = _weighted(STRENGTHS, self.strengths)
+        return mean, np.maximum(_weighted(STRENGTHS**2, self.strengths) - mean**2, 0)
+
+
+def believe(
+    evidence: Floats, shown: Flags, base: Floats, prior: Floats, mobility: Floats
+) -> Beliefs:
+    """The posterior, given each strength's log likelihood ratio against no effect."""
+    ratio = np.exp(np.clip(evidence, -30, 30))
+    by_kind = _mixed(_PROFILE.T, ratio)
+    reach = np.empty_like(by_kind)
+    reach[:] = _REACH[:, None, None]
+    reach[LIFT, _SPARSE] *= mobility
+    reach[LIFT][:, shown] = _SHOWN[:, None]
+    likelihood = 1 - reach + reach * by_kind
+    kinds = normalised(np.log(likelihood).sum(axis=3) + np.log(prior)[..., None], axis=1)
+    acts = kinds[..., None] * reach / likelihood
+    general = _mixed(_PROFILE[:, _GENERAL], acts[:, _GENERAL]) * ratio
+    strengths = general + _mixed(_PROFILE[:, :2], acts[:, :2]) * ratio
+
+    odds = (kinds[LIFT] * _REACH[:, None])[..., None] * (by_kind[LIFT] - 1)
+    motion = 1 + odds[0] + MOBILITIES[:, None, None] * odds[_SPARSE].sum(axis=0)
+    motion = np.log(np.maximum(motion, 0.05)) * ~shown
+    return Beliefs(base, kinds, strengths, _weighted(STRENGTHS, general), motion)
+
+
+def chance(base: Floats, lift: Floats, harm: Floats) -> Floats:
+    return (base + (1 - base) * lift) * (1 - harm)
+
+
+def predicted(base: Floats, effects: Floats, carried: list[int]) -> Floats:
+    """Each task's expected score with these candidates, given their mean strengths."""
+    lift = effects[LIFT, carried].max(axis=0, initial=0)
+    return chance(base, lift, 1 - (1 - effects[HARM, carried]).prod(axis=0))
+
+
+def normalised(logs: Floats, axis: int) -> Floats:
+    weights = np.exp(logs - logs.max(axis=axis, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=axis, keepdims=True))
+
+
+def _mixed(matrix: Floats, values: Floats) -> Floats:
+    """Apply a matrix along the second axis."""
+    sides, rows, candidates, tasks = values.shape
+    flat = matrix @ values.reshape(sides, rows, candidates * tasks)
+    return flat.reshape(sides, len(matrix), candidates, tasks)
+
+
+def _weighted(weights: Floats, values: Floats) -> Floats:
+    return _mixed(weights[None], values)[:, 0]

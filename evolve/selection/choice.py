@@ -1,0 +1,56 @@
+"""The best guess: the set of candidates with the most expected gain, less a price for each."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from evolve.selection.beliefs import LIFT, Beliefs, Flags, Floats, predicted
+
+SURE = 0.5  # the least chance of a general gain with which a candidate is considered
+PRICE = 0.002  # what each member must add to the mean score, beside
+SHARE = 0.02  # this share of the whole gain, since a long library dilutes every skill
+SHOWN_CREDIT = 0.5
+FEW_FAILURES = 2.5
+
+
+def credited(beliefs: Beliefs, shown: Flags) -> tuple[Floats, Flags]:
+    """The effects that candidates are credited with, and which are worth considering.
+
+    Where nearly every open failure was shown to a candidate, screening cannot tell learning from
+    memory. It is then taken at face value, and left to the gate.
+    """
+    untestable = ~shown @ (1 - beliefs.base) ** 2 < FEW_FAILURES
+    effects = np.where(shown, np.float32(SHOWN_CREDIT), np.float32(1)) * beliefs.general
+    effects[LIFT, untestable] = beliefs.moments()[0][LIFT, untestable]
+    strong = effects[LIFT].max(axis=1, initial=0) > SURE
+    return effects, (beliefs.real[LIFT] > SURE) | (untestable & strong)
+
+
+def choose(
+    base: Floats,
+    effects: Floats,
+    options: Sequence[int],
+    guess: list[int],
+    feasible: Callable[[list[int]], list[int]],
+) -> list[int]:
+    """Improve a guess by the best single addition, removal or swap, until none helps.
+
+    `feasible` drops from a list whatever cannot go together with the earlier ones.
+    """
+
+    def value(members: list[int]) -> float:
+        gain = float(np.mean(predicted(base, effects, members) - base))
+        return gain * (1 - SHARE) ** len(members) - PRICE * len(members)
+
+    guess = feasible([member for member in guess if member in options])
+    while True:
+        smaller = [[other for other in guess if other != member] for member in guess]
+        moves = [guess, *map(feasible, smaller)]
+        for option in (option for option in options if option not in guess):
+            joined = feasible([option, *guess])
+            displaces = len(joined) <= len(guess)
+            moves += [joined, *(feasible([option, *rest]) for rest in smaller if displaces)]
+        best = max(moves, key=value)
+        if best is guess:
+            return guess
+        guess = best
