@@ -1,0 +1,1 @@
+"""LLM-as-a-Verifier: expected scores from token probabilities, and the pivot tournament."""
