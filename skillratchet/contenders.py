@@ -1,7 +1,7 @@
 """Which runs a comparison makes: each method, each point of a sweep and each size of pool."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from dev_splits.errors import BadInput
@@ -11,10 +11,12 @@ from evolve.comparison.trials import thinned
 from harness.case import blind
 from harness.method import Method
 from harness.models.meter import Spend
+from harness.models.prices import known_price
 from harness.protocol.estimate import Estimate
 from harness.record import Mode
 from harness.verifier.method import NAME as VERIFIER
 from harness.verifier.method import LlmVerifier
+from skillratchet.budget import SAMPLED_TASKS
 from skillratchet.engine import Engine
 from skillratchet.methods import METHODS, known_method, obstacle, verifier_settings
 from skillratchet.settings import Settings
@@ -22,7 +24,6 @@ from skills_library.library import Library
 
 ABLATIONS = ("resolver-only", "challenger-only", "merged")
 KNOBS = ("granularity", "repeats", "criteria", POOL)
-SAMPLED_TASKS = 20
 
 Sweeps = Mapping[str, Sequence[int]]
 
@@ -57,24 +58,18 @@ class Contender:
             return LlmVerifier(engine.model, verifier_settings(self.settings))
         return METHODS[self.method].build(engine, self.mode, ())
 
-    def forecast(self, engine: Engine, tasks: Sequence[Task], seeds: int) -> Spend:
+    def forecast(self, engine: Engine, tasks: Sequence[Task], runs: int) -> Spend:
         """From real prompts for a sample of the tasks, as if no call were cached or shared."""
-        sample, seed = tasks[:: max(1, len(tasks) // SAMPLED_TASKS)], self.settings.seed
+        seed, estimate = self.settings.seed, METHODS[self.method].estimate
+        sample = tasks[:: max(1, len(tasks) // SAMPLED_TASKS)]
         cases = (blind(thinned(task, self.size, seed), seed) for task in sample)
-        estimate = METHODS[self.method].estimate
-        total = sum(
-            (estimate(self.settings, self.mode, c, self.library) for c in cases), Estimate()
-        )
-        scale = seeds * len(tasks) / len(sample)
-        read, written = round(scale * total.input_tokens), round(scale * total.output_tokens)
+        stages = (estimate(self.settings, self.mode, case, self.library) for case in cases)
+        total = sum((stage for own in stages for stage in own.values()), Estimate())
+        counts = {name: round(n * runs / len(sample)) for name, n in asdict(total).items()}
         by_model = self.method == VERIFIER or engine.player == "model"
-        price = engine.model.price if by_model else None
-        return Spend(
-            calls=round(scale * total.calls),
-            input_tokens=read,
-            output_tokens=written,
-            dollars=price.cost(read, written) if price else None,
-        )
+        price = engine.price or known_price(self.settings.model or "")
+        tokens = counts["input_tokens"], counts["output_tokens"]
+        return Spend(**counts, dollars=price.cost(*tokens) if price and by_model else None)
 
 
 def contenders(

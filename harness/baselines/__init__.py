@@ -1,0 +1,1 @@
+"""The simpler ways of verifying a pool, against which the harness is measured."""
