@@ -57,9 +57,7 @@ def show_evolved(result: "Evolved", as_json: bool) -> None:
         return
     rows = [(v.commit[:8], v.round, f"{v.runs:,}", v.summary) for v in lineage.versions]
     show_table(("Version", "Round", "Runs", "Change"), rows)
-    show(
-        f"\n{lineage.name} holds {len(skills)} skills. {lineage.runs:,} runs, {lineage.errors} errors."
-    )
+    show(f"\n{lineage.name}: {len(skills)} skills, {lineage.runs:,} runs, {lineage.errors} errors.")
     if result.promising is not None:
         show(f"{lineage.name}-promising, with {len(result.promising)}, is promising, not proven.")
 

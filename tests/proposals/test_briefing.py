@@ -35,9 +35,7 @@ def package(runner, task=TASK, skills=(), **fields):
 
 
 def test_the_prompt_sets_the_wrong_pick_beside_a_right_rollout(runner):
-    nagging = check(
-        'say(verdict="doubts", evidence="looks odd"); say("r02", verdict="doubts", evidence="looks odd"); say("r03", verdict="doubts", evidence="looks odd")'
-    )
+    nagging = check('for n in "123": say(f"r0{n}", verdict="doubts", evidence="looks odd")')
     tried = Tried(Edit(retire=("gone",)), "no gain", ("a", "b"), ("c",))
     briefing = Briefing("vote", runner, hints=lambda package: ["drafts lose"])
     prompt = briefing.prompt(package(runner, skills=[nagging], tried=(tried,)))

@@ -4,7 +4,16 @@ import json
 
 import pytest
 
-from skillratchet import BadInput, Outcome, Paused, SkillratchetError, evaluate, evolve, study
+from skillratchet import (
+    BadInput,
+    Outcome,
+    Paused,
+    Skill,
+    SkillratchetError,
+    evaluate,
+    evolve,
+    study,
+)
 from skills_library.store import LibraryStore
 from tests.support.skills import git
 from tests.support.toy import advise, chores, do_chore
@@ -87,12 +96,12 @@ def test_a_task_in_error_is_left_out_of_every_arm(tmp_path):
             raise ConnectionError("outage")
         return do_chore(task, library)
 
-    broken = set()
+    broken, idle = set(), [Skill("idle", "Does nothing.", "Be kind.")]
     with pytest.raises(Paused, match="reserved first"):
-        study(chores(120), tmp_path, run=run, propose=advise, max_runs=50)
+        study(chores(120), tmp_path, human=idle, run=run, propose=advise, max_runs=50)
     held_out = json.loads((tmp_path / "split.json").read_text(encoding="utf-8"))["held_out"]
     broken.update(held_out[:2])
-    board = study(chores(120), tmp_path, run=run, propose=advise, max_runs=3000)
+    board = study(chores(120), tmp_path, human=idle, run=run, propose=advise, max_runs=3000)
     assert (board.left_out, board.held_out_tasks) == (2, len(held_out) - 2)
     assert board.errors and board.gains["B-A"].value == 0
 

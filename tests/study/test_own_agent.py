@@ -1,6 +1,5 @@
 """An agent that does the tasks itself: `--run-cmd` and `data sample`."""
 
-
 from skillratchet import load_tasks
 from tests.support.cli import cli
 from tests.support.ledgers import AGENT, write_ledgers
