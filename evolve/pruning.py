@@ -50,7 +50,8 @@ def prune(
     ledger = Ledger(runner, cache, executor, progress)
     ledger.budget = settings.max_runs or ledger.budget
     history = History(name, start, start_commit, store)
-    library, entries, retired = start, [], []
+    library, entries = start, []
+    retired: list[Entry] = []
     for skill in sorted(start, key=lambda skill: -skill.tokens):
         edit = Edit(retire=(skill.name,))
         entries.append(entry := Entry(edit, edit, 1, ()))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from evolve.intervals import Estimate
-from evolve.selection.beliefs import HARM, LIFT, predicted
+from evolve.selection.beliefs import HARM
 from evolve.selection.choice import credited
 from evolve.selection.dev import Dev
 from evolve.selection.docket import Entry
@@ -17,14 +17,16 @@ CLEARLY = 1.5  # standard errors
 def appraise(dev: Dev, trials: Trials, guess: list[int], barred: Mapping[Entry, str]) -> None:
     """Give each candidate in screening its effect beside the rest of the guess, and a reason."""
     beliefs, ids = trials.effects.beliefs, [task.id for task in trials.tasks]
-    base, variance, real = beliefs.base, beliefs.moments()[1], beliefs.real
-    effects, worthy = credited(beliefs, trials.effects.shown)
+    expected, real, weak_variance = beliefs.general, beliefs.real, beliefs.weak_variance
+    _, worthy = credited(beliefs, trials.effects.shown)
     start = trials.library([])
     for index, entry in enumerate(trials.entries):
         others = [member for member in guess if member != index]
-        without = predicted(base, effects, others)
-        gains = predicted(base, effects, trials.feasible([index, *others])) - without
-        doubt = variance[LIFT, index] @ (1 - without) ** 2 + variance[HARM, index] @ without**2
+        without = expected.scores(others)
+        gains = expected.scores(trials.feasible([index, *others])) - without
+        stakes = np.stack([1 - without, without])  # what a lift can win, and a harm can lose
+        doubt = np.sum(beliefs.variance[:, index] * stakes**2)
+        doubt += weak_variance[:, index] @ stakes.sum(axis=1) ** 2
         doubt += gains.sum() ** 2 * (1 - real[:, index].max())
         tokens = start.edited(entry.net).tokens - start.tokens
         evidence = dev.evidence(dict(zip(ids, gains.tolist(), strict=True)), tokens)

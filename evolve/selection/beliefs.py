@@ -1,11 +1,12 @@
 """What runs say about candidates: a Bayesian model in which effects are sparse over tasks.
 
-A task passes with chance (base + (1 - base) * lift) * (1 - harm). The lift is the greatest of any
-candidate carried, so candidates that overlap do not add up, and likewise the harm.
+A task passes with chance (base + (1 - base) * lift) * (1 - harm). Weak effects that touch every
+task compound. Of the strong effects on a task only the greatest counts, so overlaps do not add up.
 Array axes keep this order: side (lift, harm), strength or kind, candidate, task.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,8 @@ Indices = NDArray[np.intp]
 
 LIFT, HARM = 0, 1
 BASES: Floats = np.sin(np.linspace(0.07, np.pi / 2 - 0.07, 15, dtype=np.float32)) ** 2
-STRENGTHS: Floats = np.array([0.08, 0.3, 0.55, 0.8, 0.97], np.float32)
+STRENGTHS: Floats = np.array([0.06, 0.15, 0.3, 0.55, 0.8, 0.97], np.float32)
+WEAK, STRONG = slice(2), slice(2, None)
 
 
 class _Kind(NamedTuple):
@@ -27,13 +29,14 @@ class _Kind(NamedTuple):
     prior: tuple[float, float]  # as a lift, and as a harm
 
 
-_FAINT, _SOME, _FULL = (1, 0, 0, 0, 0), (0, 0.45, 0.4, 0.15, 0), (0, 0, 0.2, 0.45, 0.35)
+_SOME, _FULL = (0, 0, 0.45, 0.4, 0.15, 0), (0, 0, 0, 0.2, 0.45, 0.35)
 _KINDS = (
-    _Kind(0.005, 0.03, (0, 0.1, 0.2, 0.35, 0.35), (0.5, 0.85)),  # luck: a stray task flips
+    _Kind(0.005, 0.03, (0, 0, 0.1, 0.2, 0.35, 0.35), (0.5, 0.87)),  # luck: a stray task flips
     _Kind(0.005, 0.9, _FULL, (0.18, 0.001)),  # it learned its examples by heart
-    _Kind(1.0, 1.0, _FAINT, (0.01, 0.1)),
+    _Kind(1.0, 1.0, (1, 0, 0, 0, 0, 0), (0.025, 0.06)),
+    _Kind(1.0, 1.0, (0, 1, 0, 0, 0, 0), (0.015, 0.02)),
     *(
-        _Kind(reach, max(reach, 0.4), strengths, (lift, harm))
+        _Kind(reach, max(reach, 0.35), strengths, (lift, harm))
         for reach, lift, harm in (
             (0.04, 0.08, 0.01),
             (0.1, 0.05, 0.005),
@@ -44,7 +47,8 @@ _KINDS = (
     ),
 )
 _GENERAL = slice(2, None)  # the kinds whose effect carries over to unseen tasks
-_SPARSE = slice(3, -2)  # those that act on some tasks only, and so tell movable tasks from stuck
+_BROAD = slice(2, 4)  # those with a weak effect on every task
+_SPARSE = slice(4, -2)  # those that act on some tasks only, and so tell movable tasks from stuck
 _REACH, _SHOWN, _PROFILE, KIND_PRIOR = (
     np.array(column, np.float32).T for column in zip(*_KINDS, strict=True)
 )
@@ -53,22 +57,46 @@ MOBILITY_PRIOR: Floats = np.array([0.4, 0.35, 0.25], np.float32)
 
 
 @dataclass(frozen=True)
-class Beliefs:
+class Expectation:
+    """Mean effects, from which the scores of any set of candidates follow."""
+
     base: Floats  # each task's chance with the start library
+    weak: Floats  # the same on every task
+    strong: Floats
+
+    def effects(self, carried: list[int]) -> Floats:
+        """The lift and the harm on each task."""
+        spared = (1 - self.weak[:, carried]).prod(axis=1, keepdims=True)
+        return np.asarray(1 - spared * (1 - self.strong[:, carried].max(axis=1, initial=0)))
+
+    def scores(self, carried: list[int]) -> Floats:
+        return chance(self.base, *self.effects(carried))
+
+    def alone(self) -> Floats:
+        """Each candidate's lift and harm on each task, with no other beside it."""
+        return self.weak[..., None] + self.strong
+
+
+@dataclass(frozen=True)
+class Beliefs:
     kinds: Floats
     strengths: Floats  # the chance of each strength; the rest is the chance of no effect
-    general: Floats  # the expected strength that owes nothing to luck or to memory
+    seen: Expectation  # on these tasks
+    general: Expectation  # less what is owed to luck or to memory
     motion: Floats  # log likelihood of each task's mobility, by mobility and candidate
 
-    @property
+    @cached_property
     def real(self) -> Floats:
         """The chance that each candidate has a general effect, by side."""
         return np.asarray(self.kinds[:, _GENERAL].sum(axis=1))
 
-    def moments(self) -> tuple[Floats, Floats]:
-        """The mean and the variance of each strength."""
-        mean = _weighted(STRENGTHS, self.strengths)
-        return mean, np.maximum(_weighted(STRENGTHS**2, self.strengths) - mean**2, 0)
+    @cached_property
+    def variance(self) -> Floats:
+        return np.maximum(_weighted(STRENGTHS**2, self.strengths) - self.seen.alone() ** 2, 0)
+
+    @property
+    def weak_variance(self) -> Floats:
+        return STRENGTHS[WEAK] ** 2 @ self.kinds[:, _BROAD] - self.seen.weak**2
 
 
 def believe(
@@ -90,17 +118,16 @@ def believe(
     odds = (kinds[LIFT] * _REACH[:, None])[..., None] * (by_kind[LIFT] - 1)
     motion = 1 + odds[0] + MOBILITIES[:, None, None] * odds[_SPARSE].sum(axis=0)
     motion = np.log(np.maximum(motion, 0.05)) * ~shown
-    return Beliefs(base, kinds, strengths, _weighted(STRENGTHS, general), motion)
+    weak = STRENGTHS[WEAK] @ kinds[:, _BROAD]
+    seen, lasting = (
+        Expectation(base, weak, _weighted(STRENGTHS[STRONG], chances[:, STRONG]))
+        for chances in (strengths, general)
+    )
+    return Beliefs(kinds, strengths, seen, lasting, motion)
 
 
 def chance(base: Floats, lift: Floats, harm: Floats) -> Floats:
     return (base + (1 - base) * lift) * (1 - harm)
-
-
-def predicted(base: Floats, effects: Floats, carried: list[int]) -> Floats:
-    """Each task's expected score with these candidates, given their mean strengths."""
-    lift = effects[LIFT, carried].max(axis=0, initial=0)
-    return chance(base, lift, 1 - (1 - effects[HARM, carried]).prod(axis=0))
 
 
 def normalised(logs: Floats, axis: int) -> Floats:

@@ -1,10 +1,11 @@
 """The best guess: the set of candidates with the most expected gain, less a price for each."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from evolve.selection.beliefs import LIFT, Beliefs, Flags, Floats, predicted
+from evolve.selection.beliefs import LIFT, Beliefs, Expectation, Flags
 
 SURE = 0.5  # the least chance of a general gain with which a candidate is considered
 PRICE = 0.002  # what each member must add to the mean score, beside
@@ -13,22 +14,21 @@ SHOWN_CREDIT = 0.5
 FEW_FAILURES = 2.5
 
 
-def credited(beliefs: Beliefs, shown: Flags) -> tuple[Floats, Flags]:
+def credited(beliefs: Beliefs, shown: Flags) -> tuple[Expectation, Flags]:
     """The effects that candidates are credited with, and which are worth considering.
 
     Where nearly every open failure was shown to a candidate, screening cannot tell learning from
     memory. It is then taken at face value, and left to the gate.
     """
-    untestable = ~shown @ (1 - beliefs.base) ** 2 < FEW_FAILURES
-    effects = np.where(shown, np.float32(SHOWN_CREDIT), np.float32(1)) * beliefs.general
-    effects[LIFT, untestable] = beliefs.moments()[0][LIFT, untestable]
-    strong = effects[LIFT].max(axis=1, initial=0) > SURE
-    return effects, (beliefs.real[LIFT] > SURE) | (untestable & strong)
+    untestable = ~shown @ (1 - beliefs.seen.base) ** 2 < FEW_FAILURES
+    strong = np.where(shown, np.float32(SHOWN_CREDIT), np.float32(1)) * beliefs.general.strong
+    strong[LIFT, untestable] = beliefs.seen.strong[LIFT, untestable]
+    worthy = (beliefs.real[LIFT] > SURE) | (untestable & (strong[LIFT].max(axis=1) > SURE))
+    return replace(beliefs.general, strong=strong), worthy
 
 
 def choose(
-    base: Floats,
-    effects: Floats,
+    expected: Expectation,
     options: Sequence[int],
     guess: list[int],
     feasible: Callable[[list[int]], list[int]],
@@ -39,7 +39,7 @@ def choose(
     """
 
     def value(members: list[int]) -> float:
-        gain = float(np.mean(predicted(base, effects, members) - base))
+        gain = float(np.mean(expected.scores(members) - expected.base))
         return gain * (1 - SHARE) ** len(members) - PRICE * len(members)
 
     guess = feasible([member for member in guess if member in options])

@@ -2,23 +2,25 @@
 
 import numpy as np
 
-from evolve.selection.beliefs import HARM, LIFT, Beliefs, Flags, predicted
+from evolve.selection.beliefs import HARM, LIFT, Beliefs, Flags, chance
 
 BUNDLE = 3  # undecided candidates in one run; with more, they mask one another
+CROWDED = 0.9  # a bundle is full once it is expected to hold this many that work
 LEFT_OUT = 0.35  # how often a run omits each member of the best guess, to keep measuring it
 HOPELESS = 0.04  # a candidate with less chance of a general gain gets no more runs
 WRECKS = 0.2  # nor does one that costs this share of the score
 SHOWN_WORTH = 0.15
 HARM_WORTH = 0.3
+WEAK_WORTH = 5  # a weak effect shows little on each task, but every task adds to it
 FOCUS = 1.5
 SPREAD = 1.0
 FLOOR = 0.3
 
 
 def undecided(beliefs: Beliefs, guess: list[int]) -> Flags:
-    harm = beliefs.general[HARM] @ beliefs.base / beliefs.base.sum()
-    lift = beliefs.general[LIFT] @ (1 - beliefs.base) / beliefs.base.sum()
-    live = (beliefs.real[LIFT] > HOPELESS) & (harm - lift < WRECKS)
+    base = beliefs.general.base
+    kept = chance(base, *beliefs.general.alone()).sum(axis=1) / base.sum()
+    live = (beliefs.real[LIFT] > HOPELESS) & (kept > 1 - WRECKS)
     live[guess] = False
     return np.asarray(live)
 
@@ -40,7 +42,9 @@ def plan_runs(
     bundles = np.flatnonzero(live)[np.argsort(-draws, axis=1)[:, :size]]
     wanted = np.concatenate([bundles, np.tile(np.array(guess, np.intp), (runs, 1))], axis=1)
     carried = rng.random(wanted.shape) > LEFT_OUT
-    carried[:, :size] |= size > 1  # a lone candidate needs runs without it
+    if size > 1:  # a lone candidate needs runs without it
+        real = beliefs.real[LIFT, bundles]
+        carried[:, :size] = real.cumsum(axis=1) - real < CROWDED
     return [
         (task, row[flags].tolist())
         for task, row, flags in zip(tasks.tolist(), wanted, carried, strict=True)
@@ -52,9 +56,9 @@ def _worth(beliefs: Beliefs, guess: list[int]) -> np.ndarray:
 
     Lifts matter most while a candidate is in doubt, and harms once it looks worth keeping.
     """
-    mean, variance = beliefs.moments()
-    level = predicted(beliefs.base, mean, guess)
-    room = (1 - beliefs.base) * (1 - mean[LIFT, guess].max(axis=0, initial=0))
+    variance = beliefs.variance + WEAK_WORTH * beliefs.weak_variance[..., None]
+    level = beliefs.seen.scores(guess)
+    room = (1 - beliefs.seen.base) * (1 - beliefs.seen.effects(guess)[LIFT])
     real = beliefs.real[LIFT][:, None]
     lifts = (4 * real * (1 - real) + FLOOR * real) * variance[LIFT] * room**2
     harms = HARM_WORTH * real**2 * variance[HARM] * level**2

@@ -14,6 +14,8 @@ from evolve.selection.beliefs import (
     MOBILITIES,
     MOBILITY_PRIOR,
     STRENGTHS,
+    STRONG,
+    WEAK,
     Flags,
     Floats,
     Indices,
@@ -26,10 +28,10 @@ SWEEPS = 2
 DAMPING = 0.5
 KIND_PRIOR_WEIGHT = 40  # in candidates
 BASE_PRIOR_WEIGHT = 5  # in tasks
-MAX_SHARPNESS = 6.0
+MAX_SHARPNESS = 16.0
 
-_STEPS = np.diff(STRENGTHS, prepend=np.float32(0))
-_AT_LEAST = np.triu(np.ones((len(STRENGTHS),) * 2, np.float32))
+_STEPS = np.diff(STRENGTHS[STRONG], prepend=np.float32(0))
+_AT_LEAST = np.triu(np.ones((len(_STEPS),) * 2, np.float32))
 _BASE_PRIOR = normalised(-np.log(BASES * (1 - BASES) + 0.1), axis=0)  # most pass or fail reliably
 
 
@@ -110,24 +112,35 @@ class Effects:
         bases = self._bases[:, self._task] * np.exp(-self._base_told)
         base = BASES @ bases / bases.sum(axis=0)
 
-        below = np.maximum(1 - _AT_LEAST @ heard, 1e-4)  # the chance of being under each strength
-        all_below = np.exp(_totals(np.log(below), run, len(self._task)))
-        others_below = all_below.take(run, axis=2) / below
-        greatest, without = _STEPS @ (1 - all_below), _STEPS @ (1 - others_below)
-        given = without[:, None] + (_AT_LEAST.T * _STEPS) @ others_below
-        options = np.concatenate([without[:, None], given], axis=1)
-
-        lift, harm = greatest[:, run]
+        together, options = _combine(heard, run, len(self._task))
+        lift, harm = together[:, run]
         chances = [chance(base[run], options[LIFT], harm), chance(base[run], lift, options[HARM])]
         fit = sharpness * _fit(self._score[run], np.stack(chances))
         change = DAMPING * (fit[:, 1:] - fit[:, :1] - self._told)
         self._told += change
         self._evidence += _totals(change, pair, self.shown.size).reshape(self._evidence.shape)
 
-        fit = sharpness * _fit(self._score, chance(BASES[:, None], *greatest))
+        fit = sharpness * _fit(self._score, chance(BASES[:, None], *together))
         change = DAMPING * (fit - self._base_told)
         self._base_told += change
         self._base_evidence += _totals(change, self._task, tasks)
+
+
+def _combine(chances: Floats, run: Indices, runs: int) -> tuple[Floats, Floats]:
+    """Each run's expected effect; and the same had one candidate no effect, or each strength."""
+    spares = 1 - STRENGTHS[WEAK] @ chances[:, WEAK]
+    under = np.maximum(1 - _AT_LEAST @ chances[:, STRONG], 1e-4)  # each strong strength
+    own = np.concatenate([spares[:, None], under], axis=1)
+    whole = np.exp(_totals(np.log(own), run, runs))
+    others = whole.take(run, axis=2) / own
+    greatest = (_STEPS @ (1 - others[:, 1:]))[:, None]
+    options = [
+        greatest,
+        greatest + (1 - greatest) * STRENGTHS[WEAK, None],
+        greatest + (_AT_LEAST.T * _STEPS) @ others[:, 1:],
+    ]
+    together = 1 - whole[:, 0] * (1 - _STEPS @ (1 - whole[:, 1:]))
+    return together, 1 - others[:, :1] * (1 - np.concatenate(options, axis=1))
 
 
 def _fit(scores: Floats, chances: Floats) -> Floats:

@@ -32,7 +32,8 @@ class History:
         self._start = self._latest = start
         self._members: Sequence[Entry] = ()
         self._steps: list[_Step] = []
-        store.set_ref(name, start_commit)
+        if name not in store.refs():
+            store.set_ref(name, start_commit)
 
     def add(
         self, library: Library, members: Sequence[Entry], evidence: Evidence, round: int, runs: int
@@ -60,9 +61,10 @@ class History:
         self._steps = []
         self._store.set_ref(self._name, self.versions[-1].commit)
 
-    def promising(self) -> str | None:
-        """The commit of a best guess that is still waiting, which gets a branch of its own."""
+    def close(self) -> str | None:
+        """Set the branches. A best guess that is still waiting gets its own, and is returned."""
         branch, head = f"{self._name}-promising", self.versions[-1].commit
+        self._store.set_ref(self._name, head)
         waiting = self._steps and self._latest != self._start
         commit = self._write("Promising, not proven.")[-1].commit if waiting else None
         if commit or branch in self._store.refs():

@@ -7,7 +7,7 @@ from evolve.ledger import Ledger, Request
 from evolve.lineage import Evidence
 from evolve.package import Failure
 from evolve.selection.appraisal import appraise, is_worse
-from evolve.selection.beliefs import LIFT, Floats, predicted
+from evolve.selection.beliefs import LIFT, Floats
 from evolve.selection.choice import choose, credited
 from evolve.selection.design import plan_runs, undecided
 from evolve.selection.dev import Dev, paired
@@ -86,8 +86,8 @@ class Screening:
     def prospect(self) -> Prospect:
         """What the guess should show against the start."""
         effects = self._trials.effects
-        base = effects.beliefs.base
-        level = predicted(base, credited(effects.beliefs, effects.shown)[0], self._guess)
+        expected, _ = credited(effects.beliefs, effects.shown)
+        base, level = expected.base, expected.scores(self._guess)
         noise = 0.0 if self._trials.steady else 2 * np.mean(base * (1 - base))
         return Prospect(
             float(np.mean(level - base)), float(np.mean((level - base) ** 2)), float(noise)
@@ -103,8 +103,7 @@ class Screening:
         return new
 
     def _level(self) -> Floats:
-        beliefs = self._trials.effects.beliefs
-        return predicted(beliefs.base, beliefs.moments()[0], self._guess)
+        return self._trials.effects.beliefs.seen.scores(self._guess)
 
     def _promise(self) -> Floats:
         """Highest for tasks that still fail, though some candidate has been seen to move them."""
@@ -114,7 +113,7 @@ class Screening:
         """Make way for new candidates, and try each alone once to see that it can run at all."""
         trials, beliefs = self._trials, self._trials.effects.beliefs
         plausible = self._undecided() & (beliefs.real[LIFT] > STILL_PLAUSIBLE)
-        upside = beliefs.general[LIFT] @ (1 - self._level())
+        upside = beliefs.general.alone()[LIFT] @ (1 - self._level())
         carried = sorted(np.flatnonzero(plausible).tolist(), key=lambda entry: -upside[entry])
         kept = [*self._guess, *carried[:CARRIED_OVER]]
         trials.replace_entries(kept, new)
@@ -147,11 +146,11 @@ class Screening:
 
     def _choose(self) -> None:
         trials, beliefs = self._trials, self._trials.effects.beliefs
-        effects, worthy = credited(beliefs, trials.effects.shown)
+        expected, worthy = credited(beliefs, trials.effects.shown)
         options = [
             c for c in np.flatnonzero(worthy).tolist() if trials.entries[c] not in self._barred
         ]
-        self._guess = choose(beliefs.base, effects, options, self._guess, trials.feasible)
+        self._guess = choose(expected, options, self._guess, trials.feasible)
 
     def _check(self, previous: list[int], count: int) -> Evidence | None:
         """Compare the guess with the previous one as wholes, since skills can conflict."""

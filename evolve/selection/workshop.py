@@ -104,7 +104,7 @@ class Workshop:
             candidates=tuple(
                 e.record(status if e in guess else "rejected") for e in self.docket.entries
             ),
-            promising=self.history.promising(),
+            promising=self.history.close(),
             runs=self.ledger.runs,
             errors=self.ledger.errors,
             risk=risk,
