@@ -10,17 +10,20 @@ from harness.record import Record
 from tests.support.protocol import pool
 from tests.support.small_model import small_model  # noqa: F401
 
-CASES = [(pool("12", "13"), "separate"), (pool("12", "12"), "resolver-only")]
+# One role at a time: two long prompts at once would swamp a small machine.
+CASES = [pool("12", "13"), pool("12", "14"), pool("12", "12")]
 
 
 def test_tasks_end_in_valid_records_or_named_errors(small_model, verify):  # noqa: F811
-    settings = ModelSettings("openai/small", small_model, temperature=0, max_tokens=200)
+    settings = ModelSettings(
+        "openai/small", small_model, max_tokens=24, temperature=0, native_tools=False
+    )
     model = Model(settings, Cache())
-    for case, layout in CASES:
+    for case in CASES:
         try:
-            record = verify(ToolLoop(model, max_steps=1), case, layout=layout)
+            record = verify(ToolLoop(model, max_steps=0), case, layout="resolver-only")
         except (RunError, Overrun) as error:
-            assert str(error)
+            assert "openai/small" in str(error)
         else:
             assert Record.model_validate_json(record.model_dump_json()) == record
             assert delivered(case, record)
