@@ -5,29 +5,34 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from dev_splits.errors import Paused
+from dev_splits.files import digest
 from dev_splits.split import Split
 from dev_splits.tasks import Task
+from evolve.ledger import Ledger, Request
 from evolve.selection.settings import LoopSettings
 from harness.case import blind
 from harness.models.prices import known_price
 from harness.protocol.estimate import Estimate
 from harness.record import Mode
 from skillratchet.engine import Engine
-from skillratchet.methods import estimate_method, method_entry
+from skillratchet.methods import estimate_method
+from skillratchet.settings import Settings
 from skills_library.library import Library
 
 SAMPLED_TASKS = 20
-MARGIN = 1.25  # on estimated costs, which leave out proposals and repairs
+TRIAL_RUNS = 8
+MARGIN = 1.4  # on the cost of a run, for proposals and for the candidates that runs carry
 
 
 @dataclass(frozen=True)
 class RunCost:
-    """An estimate for one run. Dollars are None where nothing tells the price."""
+    """The cost of one run. Dollars are None where nothing tells the price."""
 
     calls: float = 0
     input_tokens: float = 0
     output_tokens: float = 0
     dollars: float | None = 0
+    trial_runs: int = 0  # spent to measure it
 
 
 @dataclass(frozen=True)
@@ -44,36 +49,41 @@ STUDY, EVOLUTION = Scope(2, 4, scores_now=True), Scope(1, 2, scores_now=False)
 
 @dataclass(frozen=True)
 class Plan:
-    per_run: RunCost
     runs: int  # in all, at most
     runs_per_lineage: int | None  # None where no limit is given
     reserve: float  # dollars
 
 
 def make_plan(
-    engine: Engine,
-    scope: Scope,
-    mode: Mode | None,
-    dev: Sequence[Task],
-    splits: Sequence[Split],
-    start: Library,
+    settings: Settings, scope: Scope, splits: Sequence[Split], per_run: RunCost, free: bool
 ) -> Plan:
-    """Raises Paused where a limit leaves nothing for evolution."""
-    settings, per_run = engine.settings, estimate_run(engine, mode, dev, start)
+    """Raises Paused where a limit leaves nothing for evolution. `free` runs are deterministic."""
     lineages = scope.lineages * len(splits)
     held_out = scope.arms * sum(len(split.held_out) for split in splits)
-    held_out_now = held_out if scope.scores_now else 0
-    free = mode is not None and method_entry(engine).needs is None
-    usual, share = LoopSettings().budget(len(dev), deterministic=free), None
+    set_aside = per_run.trial_runs + (held_out if scope.scores_now else 0)
+    usual, share = LoopSettings().budget(len(splits[0].dev), deterministic=free), None
     each = MARGIN * (per_run.dollars or 0)
     if settings.max_runs is not None:
-        share = (settings.max_runs - held_out_now) // lineages
+        share = (settings.max_runs - set_aside) // lineages
         _require(share, f"--max-runs {settings.max_runs}", f"{held_out} runs")
     if settings.max_cost is not None and each:
-        affordable = int(settings.max_cost / each - held_out) // lineages
+        affordable = int(settings.max_cost / each - held_out - per_run.trial_runs) // lineages
         _require(affordable, f"--max-cost {settings.max_cost:g}", f"about ${each * held_out:.2f}")
         share = min(share or usual, affordable)
-    return Plan(per_run, held_out_now + lineages * (share or usual), share, each * held_out)
+    return Plan(set_aside + lineages * (share or usual), share, each * held_out)
+
+
+def measure_run(engine: Engine, ledger: Ledger, dev: Sequence[Task], library: Library) -> RunCost:
+    """What a few dev runs really cost. Their scores are not read, and resuming measures once."""
+    cache, trial = engine.cache, dev[:: max(1, len(dev) // TRIAL_RUNS)][:TRIAL_RUNS]
+    key = digest(library.digest, [task.digest for task in trial])
+    if cache.get("cost", key) is None:
+        before = cache.get("spent before", key) or repr(engine.meter.total().dollars or 0)
+        cache.put("spent before", key, before)
+        ledger.run([Request(task, library) for task in trial], "Measuring the cost of a run")
+        spent = (engine.meter.total().dollars or 0) - float(before)
+        cache.put("cost", key, repr(max(0, spent) / len(trial)))
+    return RunCost(dollars=float(cache.get("cost", key) or 0), trial_runs=len(trial))
 
 
 def estimate_run(
@@ -109,5 +119,5 @@ def _require(share: int, limit: str, reserve: str) -> None:
     if share < 1:
         raise Paused(
             f"{limit} leaves nothing for evolution: scoring on held-out, which is reserved first, "
-            f"takes {reserve}. Nothing was spent. Raise it and run again"
+            f"takes {reserve}. Raise it and run again"
         )

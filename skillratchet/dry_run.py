@@ -9,6 +9,7 @@ from cyclopts import Parameter
 from skillratchet.budget import RunCost, Scope, estimate_run, make_plan
 from skillratchet.engine import scratch_engine
 from skillratchet.inputs import tasks_from
+from skillratchet.methods import method_entry
 from skillratchet.project import splits_in
 from skillratchet.settings import Settings
 from skillratchet.terminal import show, show_json
@@ -24,8 +25,9 @@ def estimate_growth(
         tasks = tasks_from(source, settings, scratch)
         splits = splits_in(scratch, tasks, settings.seed, folds, all_dev=False)
         mode = None if settings.run_cmd else settings.mode
-        plan = make_plan(engine, scope, mode, splits[0].sides(tasks)[0], splits, start)
-    _show(plan.runs, plan.per_run, as_json)
+        each = estimate_run(engine, mode, splits[0].sides(tasks)[0], start)
+        free = mode is not None and method_entry(engine).needs is None
+    _show(make_plan(settings, scope, splits, each, free).runs, each, as_json)
 
 
 def estimate_verifying(source: Path, settings: Settings, library: Library, as_json: bool) -> None:
@@ -35,7 +37,8 @@ def estimate_verifying(source: Path, settings: Settings, library: Library, as_js
 
 
 def _show(runs: int, each: RunCost, as_json: bool) -> None:
-    total = {name: cost and cost * runs for name, cost in asdict(each).items()}
+    costs = {name: cost for name, cost in asdict(each).items() if name != "trial_runs"}
+    total = {name: cost and cost * runs for name, cost in costs.items()}
     if as_json:
         show_json({"dry_run": True, "runs": runs, **total})
         return

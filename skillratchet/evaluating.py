@@ -47,9 +47,9 @@ def evaluate(
     if tasks is not None and len(unseen) < len(everything):
         progress.say(f"Left out {len(everything) - len(unseen)} tasks that are related to dev.")
 
-    with engine_in(out, settings) as engine:
+    functions = Functions(run, None, runner_id)
+    with engine_in(out, functions.suit(settings)) as engine:
         ids = {task.id for task in unseen}
-        functions = Functions(run, None, runner_id)
         rig = build_rig(engine, everything, lambda task: task.id not in ids, progress, functions)
         held_out = [task for task in rig.tasks if task.id in ids]
         libraries = [library for library, _ in found.values()]

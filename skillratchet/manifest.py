@@ -16,13 +16,13 @@ from skillratchet.settings import DEFAULTS, Settings, flag
 
 MANIFEST_FILE = "run.json"
 # These may change from one call to the next without changing what earlier results mean.
-_FREE = {"max_runs", "max_cost", "max_job_cost", "price", "workers", "executor", "proposer"}
+_FREE = {"max_runs", "max_cost", "max_job_cost", "price", "workers", "executor"}
 
 
 class Generation(BaseModel):
     """A stretch of a lineage on one dev set. New tasks or a user's commits begin the next."""
 
-    origin: str  # the commit that the whole lineage began from
+    runner: str  # its identity
     start: str
     dev: list[str]
     opened: list[str] = []  # tasks that earlier generations used, which cannot testify again

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from dev_splits.errors import BadInput
@@ -18,7 +19,7 @@ from evolve.progress import Progress
 from evolve.scoreboard import Setting
 from evolve.selection.settings import LoopSettings
 from evolve.stored import write_record
-from skillratchet.budget import Plan, Scope, make_plan
+from skillratchet.budget import Plan, RunCost, Scope, estimate_run, make_plan, measure_run
 from skillratchet.engine import Engine, engine_in
 from skillratchet.inputs import TaskSource, describe_data, tasks_from
 from skillratchet.manifest import Generation, Manifest
@@ -55,10 +56,7 @@ class Project:
         return self.splits[fold].sides(self.rig.tasks)
 
     def held_out(self) -> HeldOut:
-        engine = self.engine
-        return HeldOut(
-            Ledger(self.rig.runner, engine.cache, engine.executor, self.progress), self.rig.pools
-        )
+        return HeldOut(self._ledger(), self.rig.pools)
 
     def loop_settings(self, max_runs: int | None, opened: Sequence[str] = ()) -> LoopSettings:
         settings = self.engine.settings
@@ -73,7 +71,19 @@ class Project:
         )
 
     def plan(self, scope: Scope, start: Library) -> Plan:
-        return make_plan(self.engine, scope, self.rig.mode, self.sides()[0], self.splits, start)
+        """Under --max-cost, a few trial runs turn dollars into a number of runs."""
+        engine, settings, (dev, _) = self.engine, self.engine.settings, self.sides()
+        plan = partial(make_plan, settings, scope, self.splits, free=self.rig.runner.deterministic)
+        if settings.max_cost is None:
+            return plan(RunCost())
+        estimate = estimate_run(engine, self.rig.mode, dev, start)
+        if not estimate.dollars:
+            return plan(estimate)
+        plan(estimate if estimate.calls else RunCost())  # a hopeless budget buys no trial
+        measured = measure_run(engine, self._ledger(), dev, start)
+        cost = replace(measured, dollars=measured.dollars or estimate.dollars)
+        self.progress.say(f"A run costs about ${cost.dollars:.4f}.")
+        return plan(cost)
 
     def plant(self, ref: str, library: Library, label: str) -> str:
         """Commit a starting library. One folder keeps to one start under each ref."""
@@ -111,9 +121,17 @@ class Project:
     def keep(self, lineage: Lineage) -> None:
         write_record(self._lineage_file(lineage.name), lineage)
 
+    def _ledger(self) -> Ledger:
+        return Ledger(self.rig.runner, self.engine.cache, self.engine.executor, self.progress)
+
     def _generation(self, name: str, origin: str, dev: Sequence[Task]) -> Generation:
         ids = sorted(task.id for task in dev)
-        known = self.manifest.lineages.get(name) or Generation(origin=origin, start=origin, dev=ids)
+        runner, tip = self.rig.runner.identity, self.store.refs().get(name)
+        known = self.manifest.lineages.get(name) or Generation(runner=runner, start=origin, dev=ids)
+        if known.runner != runner and tip:
+            self.progress.say(f"The runner has changed, so {name} starts afresh.")
+            self.store.set_ref(f"{name}-before-{tip[:8]}", tip)
+        known.runner = runner
         yours = [commit.id for commit in self.store.user_commits(name)]
         if ids != known.dev or (yours and yours[0] != known.start):
             added = len(set(ids).difference(known.dev, known.opened))
@@ -124,8 +142,8 @@ class Project:
             if self._lineage_file(name).exists():
                 self._lineage_file(name).replace(self._lineage_file(f"{name}.{known.number}"))
             known = Generation(
-                origin=origin,
-                start=self.store.refs().get(name, known.start),
+                runner=runner,
+                start=tip or known.start,
                 dev=ids,
                 opened=sorted({*known.dev, *known.opened}),
                 number=known.number + 1,
@@ -152,7 +170,7 @@ def project_in(
     """Open a new folder or resume one. Nothing is stored until the input has passed."""
     tasks = tasks_from(source, settings, out)
     splits = splits_in(out, tasks, settings.seed, folds, all_dev)
-    with engine_in(out, settings) as engine:
+    with engine_in(out, functions.suit(settings)) as engine:
         manifest = Manifest.of(out, settings, folds, started=has_runs(engine.cache))
         dev_ids = {task for split in splits for task in split.dev}
         manifest.take_dev([task for task in tasks if task.id in dev_ids])

@@ -16,11 +16,12 @@ from evolve.proposers.writing import AgentWriter, Writer, WritingProposer
 from evolve.vetting import Vetting
 from harness.checks_only import ChecksOnly
 from skillratchet.engine import Engine
-from skillratchet.methods import describe_player
+from skillratchet.methods import describe_player, method_name
 from skillratchet.runners import Functions, Rig
 from skills_library.skill import Skill
 
 STREAM_FILE = "candidates.jsonl"
+_READERS: dict[str, Reader] = {"checks": "vote", "llm-verifier": "judge"}
 WRITTEN_PER_ROUND = 4  # packages: writing costs far more than a run, and gives several candidates
 
 
@@ -41,7 +42,7 @@ def build_proposer(
         if miner is None:
             raise BadInput("something must write skills: give `propose`, --model or --proposer")
         return miner
-    reader: Reader = "vote" if rig.runner.deterministic else "verifier"
+    reader = _READERS.get(method_name(engine), "verifier")
     briefing = Briefing(
         reader if rig.pools else "worker", rig.pools, rig.mode == "revise", miner and miner.hints
     )

@@ -1,7 +1,7 @@
 """Choosing what runs the tasks: a user's function, an agent's command, or the harness."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dev_splits.errors import BadInput
 from dev_splits.load import grade_pools
@@ -23,6 +23,7 @@ from skillratchet.methods import (
     method_entry,
     require_skills,
 )
+from skillratchet.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class Functions:
     run: RunFunction | None = None
     propose: ProposeFunction | None = None
     runner_id: str | None = None
+
+    def suit(self, settings: Settings) -> Settings:
+        """A user's function is not assumed to be safe across threads."""
+        own = self.run or self.propose
+        return replace(settings, workers=1) if own and settings.workers is None else settings
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ PROMPTS = Prompts(Path(__file__).with_name("prompts"))
 TRIED_SHOWN = 24
 PRACTICE_TASKS = 60  # of each kind: failed, and solved though some rollout is wrong
 
-Reader = Literal["vote", "verifier", "worker"]  # who will use the skills
+Reader = Literal["vote", "verifier", "judge", "worker"]  # who will use the skills
 
 
 @dataclass(frozen=True)

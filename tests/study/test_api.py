@@ -45,6 +45,7 @@ def test_results_are_reused_only_in_one_folder_under_one_runner_id(tmp_path):
     first = calls("one")
     assert (calls("one"), calls("two")) == (0, first)
     assert calls("one", runner_id="v2") > 0
+    assert any(ref.startswith("C-before-") for ref in LibraryStore(tmp_path / "one/library").refs())
 
 
 @pytest.mark.parametrize("wrap", [bool, lambda s: (s, "why"), lambda s: Outcome(s, "why")])

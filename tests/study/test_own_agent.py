@@ -1,9 +1,13 @@
 """An agent that does the tasks itself: `--run-cmd` and `data sample`."""
 
+import json
+import re
+
 from skillratchet import load_tasks
 from tests.support.cli import cli
 from tests.support.ledgers import AGENT, write_ledgers
 from tests.support.model_server import ModelServer, Say
+from tests.support.toy import candidate
 
 
 def test_a_command_needs_no_glue_and_no_pools(tmp_path):
@@ -62,3 +66,19 @@ def test_sampling_replaces_no_file_of_the_users(tmp_path):
         tmp_path / "mine.jsonl",
     )
     assert ran.status == 2 and (tmp_path / "mine.jsonl").read_text("utf-8") == "mine"
+
+
+def test_a_dollar_ceiling_ends_in_a_scored_result_below_it(tmp_path):
+    def script(seen):
+        if "<candidates>" in seen.text:
+            return f"<candidates>{json.dumps([candidate(script=None, body='Skip void.')])}</candidates>"
+        return {"answer": re.search(r"Add up ledger (\d+)", seen.text)[1]}
+
+    with ModelServer(script) as server:
+        command = ("study", write_ledgers(tmp_path), "--out", tmp_path / "out", "--human", "empty")
+        command += ("--run-cmd", "model", "--model", "openai/m", "--api-base", server.url)
+        command += ("--price", "1,0", "--max-job-cost", 0.5, "--json")
+        tight = cli(*command, "--max-cost", 0.02)
+        assert tight.status == 3 and "reserved first" in tight.err and len(server.requests) == 8
+        result = cli(*command, "--max-cost", 0.12).json
+    assert 0.02 < sum(stage["dollars"] for stage in result["spend"].values()) <= 0.12
