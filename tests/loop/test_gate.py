@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from evolve.selection.power import detectable, sign_flip_p
-from tests.support.toy import Toy, one_kind_a_round, skill, toy_tasks
+from tests.support.kinds import Toy, one_kind_a_round, skill, toy_tasks
 
 
 @pytest.mark.parametrize(

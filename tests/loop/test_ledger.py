@@ -11,7 +11,7 @@ from evolve.runner import Outcome
 from evolve.selection.dev import compare
 from harness.cache import Cache
 from skills_library.library import Library
-from tests.support.toy import skill, toy_tasks
+from tests.support.kinds import skill, toy_tasks
 
 TASKS = toy_tasks(40)
 REQUESTS = [Request(task, Library()) for task in TASKS]

@@ -3,7 +3,7 @@ import pytest
 from dev_splits.errors import Paused
 from evolve.pruning import prune
 from skills_library.library import Library
-from tests.support.toy import Toy, skill, solved, toy_tasks
+from tests.support.kinds import Toy, skill, solved, toy_tasks
 
 LIBRARY = Library([skill("good", "a"), skill("good-twin", "a"), skill("idle"), skill("poison")])
 

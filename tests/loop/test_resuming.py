@@ -4,7 +4,7 @@ import random
 import pytest
 
 from dev_splits.errors import Paused, RunError, Waiting
-from tests.support.toy import Toy, one_kind_a_round, skill, solved, toy_tasks
+from tests.support.kinds import Toy, one_kind_a_round, skill, solved, toy_tasks
 
 TASKS = toy_tasks(60)
 

@@ -4,7 +4,7 @@ import pytest
 
 from evolve.runner import Outcome
 from skills_library.library import Edit
-from tests.support.toy import Toy, names, one_kind_a_round, skill, solved, toy_tasks
+from tests.support.kinds import Toy, names, one_kind_a_round, skill, solved, toy_tasks
 
 IDLE = [skill(f"idle-{n}") for n in range(6)]
 

@@ -1,111 +1,70 @@
-"""A toy agent for testing the loop. A skill's body lists the kinds of task that it solves."""
+"""Small task sets whose faults are known, and functions and scripts that mend them."""
 
+import json
 import random
-from collections import Counter
-from dataclasses import dataclass, field
-from pathlib import Path
 
-from dev_splits.tasks import Task
-from evolve.callables import CallableProposer, CallableRunner
-from evolve.executor import Threads
-from evolve.loop import grow
-from evolve.progress import SILENT
-from evolve.selection.settings import LoopSettings
-from harness.cache import Cache
-from skills_library.library import Library
-from skills_library.skill import Skill
-from skills_library.store import LibraryStore
+from skillratchet import Skill, Task
+
+KINDS = ("dates", "units", "plain")
+
+UNSURE_CHECK = """\
+import json, pathlib, sys
+for rollout in sorted(pathlib.Path(sys.argv[1], "rollouts").iterdir()):
+    if "guess" in (rollout / "trajectory" / "trajectory.txt").read_text():
+        print(json.dumps({"rollout": rollout.name, "verdict": "refutes", "evidence": "guessed"}))
+"""
 
 
-def toy_tasks(count, kinds="abce", group_size=1):
-    """Each task's text starts with its kind. Kind e is easy: it needs no skill."""
-    return [
-        Task(f"t{n}", f"{kinds[n % len(kinds)]} {n}", group=f"g{n // group_size}")
-        for n in range(count)
-    ]
+def chores(count=60, first=0):
+    """Tasks that the toy agent passes if they are plain, or if a skill names their kind."""
+    return [Task(f"t{n}", f"Chore {n} about {KINDS[n % 3]}") for n in range(first, first + count)]
 
 
-def skill(name, solves=""):
-    return Skill(name, "A toy skill.", f"{solves}: {name}")
+def do_chore(task, library):
+    kind = task.text.split()[-1]
+    return float(kind == "plain" or any(kind in skill.body for skill in library))
 
 
-def solved(task, library):
-    kind = task.text[0]
-    return float(kind == "e" or any(kind in own.body.partition(":")[0] for own in library))
+def advise(package):
+    kinds = sorted({failure.task.text.split()[-1] for failure in package.failures})
+    return [Skill(f"mind-{kind}", f"On {kind}.", f"Mind the {kind}.") for kind in kinds]
 
 
-def names(library):
-    return sorted(own.name for own in library)
+def pool_rows(count=80, first=0):
+    """Pools of five. In every other one, a majority that guessed outvotes the right answer."""
+    rows = []
+    for n in range(first, first + count):
+        right, wrong = random.Random(n).sample(range(1001, 9999), 2)
+        guessers = 3 if n % 2 else 1
+        rollouts = [
+            {
+                "answer": str(wrong),
+                "trajectory": "I guess that is it.",
+                "score": 0,
+                "system": "hasty",
+            }
+            if place < guessers
+            else {
+                "answer": str(right),
+                "trajectory": "I read the file.",
+                "score": 1,
+                "system": "calm",
+            }
+            for place in range(5)
+        ]
+        notes = {"notes.md": f"Either {min(right, wrong)} or {max(right, wrong)}."}
+        task = {"id": f"q{n}", "task": f"What is total {n}?", "group": f"g{n // 2}", "files": notes}
+        rows.append(task | {"reference": str(right), "rollouts": rollouts})
+    return rows
 
 
-@dataclass
-class Toy:
-    """One folder of results. `calls` holds every run that was paid for."""
-
-    folder: Path
-    score: object = solved  # the chance of passing, or with `noise=None` the score itself
-    noise: float | None = None
-    deterministic: bool = False
-    cache: Cache = field(default_factory=Cache)
-    calls: list = field(default_factory=list)
-    packages: list = field(default_factory=list)
-    identity = "toy"
-
-    def __post_init__(self):
-        self.store = LibraryStore(self.folder / "library")
-
-    def settled(self, task):
-        return False
-
-    def __call__(self, task, library, repeat):
-        outcome = CallableRunner(lambda *run: self._draw(*run, repeat), "")(task, library, repeat)
-        self.calls.append((task.id, library.digest, repeat))
-        return outcome
-
-    def _draw(self, task, library, repeat):
-        score = self.score(task, library)
-        if self.noise is None:
-            return score
-        luck = random.Random(f"{task.id} {library.digest} {repeat}").random()
-        return float(luck < self.noise + (1 - 2 * self.noise) * score)
-
-    def parts(self, start, workers=1, **settings):
-        return {
-            "start": start,
-            "start_commit": self.store.commit(start, "Start"),
-            "runner": self,
-            "store": self.store,
-            "cache": self.cache,
-            "executor": Threads(workers),
-            "progress": SILENT,
-            "settings": LoopSettings(**settings),
-        }
-
-    def grow(self, tasks, propose, start=(), **settings):
-        """`propose` is a function, or the candidates that answer every package."""
-
-        def proposer(package):
-            self.packages.append(package)
-            return propose(package) if callable(propose) else propose
-
-        return grow(
-            "C",
-            tasks,
-            proposer=CallableProposer(proposer, "toy"),
-            vet=lambda edit, package: None,
-            **self.parts(Library(start), **settings),
-        )
-
-    def kept(self, branch="C"):
-        return names(self.store.read(branch))
-
-    def paid_twice(self):
-        return [call for call, count in Counter(self.calls).items() if count > 1]
+def write_rows(path, rows):
+    path.write_text("".join(f"{json.dumps(row)}\n" for row in rows), encoding="utf-8")
+    return path
 
 
-def one_kind_a_round(package):
-    """Round by round, a skill for a, b and c in turn, among useless ones."""
-    kind = "abc  "[(package.round - 1) % 5].strip()
-    if package.number == 0 and kind:
-        return [skill(f"fix-{kind}", kind)]
-    return [skill(f"idle-{package.round}-{package.number}")]
+def candidate(name="distrust-guesses", script=UNSURE_CHECK, body="Doubt a rollout that guessed."):
+    """One candidate, as a model would write it."""
+    files = [{"path": "scripts/check.py", "text": script}] if script else []
+    skill = {"name": name, "description": "Finds guesses.", "body": body, "files": files}
+    return {"rationale": "Guesses win votes.", "put": [skill]}
