@@ -1,13 +1,12 @@
 """An agent that does the tasks itself: `--run-cmd` and `data sample`."""
 
-import json
 import re
 
 from skillratchet import load_tasks
 from tests.support.cli import cli
 from tests.support.ledgers import AGENT, write_ledgers
 from tests.support.model_server import ModelServer, Say
-from tests.support.toy import candidate
+from tests.support.toy import candidate, proposing
 
 
 def test_a_command_needs_no_glue_and_no_pools(tmp_path):
@@ -71,7 +70,7 @@ def test_sampling_replaces_no_file_of_the_users(tmp_path):
 def test_a_dollar_ceiling_ends_in_a_scored_result_below_it(tmp_path):
     def script(seen):
         if "<candidates>" in seen.text:
-            return f"<candidates>{json.dumps([candidate(script=None, body='Skip void.')])}</candidates>"
+            return proposing(candidate(script=None, body="Skip void."))
         return {"answer": re.search(r"Add up ledger (\d+)", seen.text)[1]}
 
     with ModelServer(script) as server:

@@ -8,11 +8,7 @@ from tests.support.cli import cli
 from tests.support.model_server import ModelServer
 from tests.support.protocol import report, ruling, verdict
 from tests.support.small_model import small_model  # noqa: F401
-from tests.support.toy import candidate, pool_rows, write_rows
-
-
-def proposing(*candidates):
-    return f"<candidates>{json.dumps(candidates)}</candidates>"
+from tests.support.toy import candidate, pool_rows, proposing, write_rows
 
 
 def grow(tmp_path, url, rows=None, **options):

@@ -68,3 +68,7 @@ def candidate(name="distrust-guesses", script=UNSURE_CHECK, body="Doubt a rollou
     files = [{"path": "scripts/check.py", "text": script}] if script else []
     skill = {"name": name, "description": "Finds guesses.", "body": body, "files": files}
     return {"rationale": "Guesses win votes.", "put": [skill]}
+
+
+def proposing(*candidates):
+    return f"<candidates>{json.dumps(candidates)}</candidates>"
