@@ -62,12 +62,14 @@ def _of_study(board: Scoreboard) -> Answer:
         verdict = f"{alike.pop().capitalize()}."
     else:
         verdict = " ".join(f"{opening}, {own}." for opening, own in verdicts.items())
-    sentences = [
-        f"{opening}, the library stayed as it was, at {percent(board.arms[pair.old].score.value)}."
-        if pair.reading == "unchanged"
-        else f"{opening}, evolved skills {_moved(pair.gain)}."
-        for opening, pair in asked.items()
-    ]
+    sentences, subject, score = [], "evolved skills", "the held-out score"
+    for opening, pair in asked.items():
+        if pair.reading == "unchanged":
+            stays = percent(board.arms[pair.old].score.value)
+            sentences.append(f"{opening}, the library stayed as it was, scoring {stays}.")
+        else:
+            sentences.append(f"{opening}, {subject} {_moved(pair.gain, score)}.")
+            subject, score = "they", "it"
     took = _took(board.runs, list(board.spend.values()))
     return Answer(verdict, [*sentences, *_outdone(board), took])
 
@@ -93,9 +95,8 @@ def _of_evaluation(run: Run, board: Scoreboard) -> Answer:
 def _of_evolution(run: Run) -> Answer:
     kept = sum(c.status == "kept" for lineage in run.lineages for c in lineage.candidates)
     tried = sum(len(lineage.candidates) for lineage in run.lineages)
-    passed = counted(kept, "change") if kept else "No change"
     return Answer(
-        f"{passed} passed the gate on dev. Held-out is not scored yet.",
+        f"Evolution kept {counted(kept, 'change')}. Held-out is not scored yet.",
         [
             f"With {counted(tried, 'candidate')} tried, a gain on unseen tasks is not proven.",
             _took(sum(lineage.runs for lineage in run.lineages), list(run.spend.values())),
@@ -116,17 +117,17 @@ def _of_comparison(comparison: Comparison) -> Answer:
         else "A gain over a single rollout is not proven.",
         [
             f"The highest of {counted(len(rivals), 'method')} is {name}. Against a single "
-            f"rollout it {_moved(best.gain, 'score')}.",
+            f"rollout it {_moved(best.gain, 'the score')}.",
             f"A pass over {counted(comparison.tasks, 'task')} takes {cost(best.spend)}.",
         ],
     )
 
 
-def _moved(gain: Estimate, score: str = "held-out score") -> str:
+def _moved(gain: Estimate, score: str = "the held-out score") -> str:
     if not gain.proven:
-        return f"moved the {score} by {points(gain.value)} points, not proven ({interval(gain)})"
+        return f"moved {score} by {points(gain.value)} points, not proven ({interval(gain)})"
     verb = "raised" if gain.value > 0 else "lowered"
-    return f"{verb} the {score} by {percent(abs(gain.value))} points ({interval(gain)})"
+    return f"{verb} {score} by {percent(abs(gain.value))} points ({interval(gain)})"
 
 
 def _outdone(board: Scoreboard) -> list[str]:
@@ -137,4 +138,7 @@ def _outdone(board: Scoreboard) -> list[str]:
 
 
 def _took(runs: int, stages: Sequence[Spend]) -> str:
-    return f"It took {counted(runs, 'run')} and {cost(sum(stages, Spend()))}."
+    """A user's own function may call a model that we never see."""
+    spend = sum(stages, Spend())
+    paid = f" and {cost(spend)}" if spend.calls else ", with no model cost recorded"
+    return f"It took {counted(runs, 'run')}{paid}."

@@ -7,14 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from evolve.held_out import TaskCard, TaskResult
+from evolve.held_out import TaskResult
 from reports.answer import pairings
 from reports.run import Run
 from reports.versions import flips
 
 BLOCK_TASKS = 100  # opening a task unpacks one block of details
 MAX_DETAIL_BYTES = 12_000_000  # further blocks are left out
-_NO_CARD = TaskCard(text="", group=None, reference=None)
 _BULK: Any = {
     "record": {"changes": True, "stages": {"__all__": {"calls": {"__all__": {"output"}}}}}
 }
@@ -29,8 +28,8 @@ class Browser:
             arm: {task: result.score for task, result in results.items()}
             for arm, results in run.results.items()
         }
-        self._held_out = dict.fromkeys(task for own in run.results.values() for task in own)
-        self.tasks = sorted({**run.cards, **self._held_out}, key=self._dullness)
+        self.tasks = sorted(run.cards, key=self._dullness)
+        self._held_out = [task for task in self.tasks if task in run.held_out]
         self._place = {task: place for place, task in enumerate(self.tasks)}
 
     def places(self, tasks: Iterable[str]) -> list[int]:
@@ -38,10 +37,11 @@ class Browser:
         return [self._place[task] for task in tasks if task in self._place]
 
     def index(self) -> str:
-        cards = ((task, self._run.cards.get(task, _NO_CARD)) for task in self.tasks)
+        cards = ((task, self._run.cards[task]) for task in self.tasks)
         return _packed(
             {
                 "arms": list(self._scores),
+                "heldOutTasks": len(self._held_out),
                 "blockTasks": BLOCK_TASKS,
                 "rows": [[t, c.group, c.text, c.reference, self._scores_of(t)] for t, c in cards],
                 "views": [[label, self.places(tasks)] for label, tasks in self._views()],
@@ -51,7 +51,7 @@ class Browser:
 
     def blocks(self) -> Iterator[str]:
         """Only held-out tasks have details."""
-        tasks, room = self.tasks[: len(self._held_out)], MAX_DETAIL_BYTES
+        tasks, room = self._held_out, MAX_DETAIL_BYTES
         for start in range(0, len(tasks), BLOCK_TASKS):
             block = _packed([self._details(task) for task in tasks[start : start + BLOCK_TASKS]])
             room -= len(block)
@@ -64,13 +64,13 @@ class Browser:
 
     def _dullness(self, task: str) -> tuple[bool, bool, bool]:
         scores = set(self._scores_of(task))
-        return task not in self._held_out, len(scores) == 1, scores == {1}
+        return task not in self._run.held_out, len(scores) == 1, scores == {1}
 
     def _views(self) -> Iterator[tuple[str, Iterable[str]]]:
         if not self._run.board:
             return
         yield "Held-out", self._held_out
-        yield "Dev", (task for task in self.tasks if task not in self._held_out)
+        yield "Dev", self.tasks[len(self._held_out) :]
         for pair in pairings(self._run.board).values():
             if flipped := flips(self._scores[pair.old], self._scores[pair.new]):
                 yield f"Fixed by {pair.new}, against {pair.old}", flipped.fixed
@@ -87,7 +87,7 @@ class Browser:
         return [(skill, list(used[skill])) for skill in sorted(used)]
 
     def _details(self, task: str) -> dict[str, Any]:
-        rollouts = self._run.cards.get(task, _NO_CARD).rollouts
+        rollouts = self._run.cards[task].rollouts
         return {
             "rollouts": {label: rollout.model_dump() for label, rollout in rollouts.items()},
             "results": [_shown(own.get(task)) for own in self._run.results.values()],

@@ -12,7 +12,7 @@ from reports.run import Run
 from reports.words import number, percent, points
 
 _BAR_ROW, _GAIN_ROW, _PLOT, _LABEL = 43, 66, 250, 15  # heights in pixels
-_POOLS = {"single": "A single rollout", "oracle": "Oracle: the best rollout of each pool"}
+_POOLS = {"single": "Single rollout", "oracle": "Oracle: the best rollout of each pool"}
 
 
 def libraries(board: Scoreboard) -> Chart:
@@ -68,34 +68,41 @@ def gains(board: Scoreboard) -> Chart:
 
 
 def curves(run: Run, board: Scoreboard) -> Iterator[Chart]:
-    """A chart for each fold. A score holds until the next version, so each curve is a stair."""
+    """A chart for each fold. The second lineage is nudged aside, so that both intervals show."""
     rounds = (c.round for lineage in run.lineages for c in lineage.candidates)
     last = max([1, *rounds, *(p.round for curve in board.curves.values() for p in curve)])
     scores = [point.score for curve in board.curves.values() for point in curve]
     x = Axis.over([0, last], 8, 96)
-    y = Axis.over([100 * end for score in scores for end in (score.low, score.high)], _PLOT, 24)
+    y = Axis.over([100 * end for score in scores for end in (score.low, score.high)], _PLOT, 34)
     for fold in dict.fromkeys(name[1:] for name in board.curves):
         own = {name: curve for name, curve in board.curves.items() if name[1:] == fold}
         shapes = _frame(x, y, {t: f"{t:g}" for t in x.ticks if t % 1 == 0}, "round")
         for place, (name, curve) in enumerate(own.items()):
-            shapes += _stair(curve, last, x, y, _colour(name))
+            nudged = Axis(x.ticks, x.start + 0.7 * place, x.end + 0.7 * place)
+            shapes += _curve(curve, last, nudged, y, _colour(name))
             legend = f"● {name}: {percent(curve[0].score.value)} → {percent(curve[-1].score.value)}"
-            shapes.append(label(f"value {_colour(name)}", 8 + 46 * place, 12, legend))
+            shapes.append(label(f"value {_colour(name)}{' end' * place}", 100 * place, 12, legend))
         of_fold = f", fold {fold or 1}" if board.setting.folds > 1 else ""
         yield Chart(f"Held-out score by round{of_fold}", _PLOT + 42, shapes)
 
 
-def _stair(curve: Sequence[Point], last: int, x: Axis, y: Axis, colour: str) -> list[Shape]:
-    shapes = []
-    for point, after in pairwise([*curve, curve[-1].model_copy(update={"round": last})]):
-        left, right, score = x(point.round), x(after.round), point.score
-        height = y(100 * score.value)
-        shapes += [
-            box(f"band {colour}", left, y(100 * score.high), right, y(100 * score.low)),
-            line(f"curve {colour}", left, height, right, height),
-            line(f"curve {colour}", right, height, right, y(100 * after.score.value)),
-        ]
-    return shapes + [dot(f"dot {colour}", x(p.round), y(100 * p.score.value)) for p in curve]
+def _curve(versions: Sequence[Point], last: int, x: Axis, y: Axis, colour: str) -> list[Shape]:
+    """A round that made no version keeps the score of the one before."""
+    held = [
+        (x(round), y(100 * [v for v in versions if v.round <= round][-1].score.value))
+        for round in range(last + 1)
+    ]
+    shapes = [line(f"curve {colour}", *start, *end) for start, end in pairwise(held)]
+    for version in versions:
+        shapes += _estimate(version.score, x(version.round), y, colour)
+    return shapes
+
+
+def _estimate(score: Estimate, across: float, y: Axis, colour: str) -> list[Shape]:
+    return [
+        line(f"thin {colour}", across, y(100 * score.low), across, y(100 * score.high)),
+        dot(f"dot {colour}", across, y(100 * score.value)),
+    ]
 
 
 def score_against_cost(comparison: Comparison) -> Chart | None:
@@ -116,15 +123,8 @@ def score_against_cost(comparison: Comparison) -> Chart | None:
         taken.append((across, clear))
         side, shift = ("end", -2) if across > 60 else ("", 2)
         shapes += [
-            line(
-                f"thin {_role(row)}",
-                across,
-                y(100 * row.score.low),
-                across,
-                y(100 * row.score.high),
-            ),
             line("grid", across, down, across + shift, clear),
-            dot(f"dot {_role(row)}", across, down),
+            *_estimate(row.score, across, y, _role(row)),
             label(f"name {side}", across + shift, clear + 4, name),
         ]
     return Chart("Score against cost", bottom + 42, shapes)

@@ -12,8 +12,8 @@ RESTATES, SHARPENS = 0.6, 0.25  # the least overlap for each
 _STEM = re.compile(r"([^\W\d_]{4,5})[^\W\d_]*")
 _FILLER = """about after also another before being between both could does each either every from
 have into itself more most must only other over same should some such than that their them then
-there these they this those under very were what when where whether which while whose will with would
-your answer check doubt prefer rollout script skill task"""
+there these they this those under very were what when where whether which while whose will with
+would your answer check doubt prefer rollout script skill task"""
 
 
 @dataclass(frozen=True)

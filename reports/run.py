@@ -33,6 +33,7 @@ class Run:
     scores: dict[str, dict[str, float]]  # on held-out, by commit and task
     results: dict[str, dict[str, TaskResult]]  # by arm and task
     cards: dict[str, TaskCard]
+    held_out: frozenset[str]  # includes the tasks on which every run failed
     kin: dict[tuple[str, str], Kin]  # by lineage and evolved skill; empty where there is no B
     shared: bool = False
 
@@ -67,6 +68,9 @@ def read_run(folder: Path) -> Run:
     manifest = _optional(folder / "run.json", _Manifest) or _Manifest()
     branches, libraries = _history(folder / "library")
     human = libraries.get(branches["B"][0].id) if "B" in branches else None
+    results = _results(folder, board, manifest) if board else {}
+    cards = (_optional(folder / "tasks.json", TaskCards) or TaskCards(tasks={})).tasks
+    unseen = (task for own in manifest.lineages.values() for task in cards.keys() - own.dev)
     return Run(
         study=study,
         evaluation=evaluation,
@@ -82,8 +86,9 @@ def read_run(folder: Path) -> Run:
             for commit, library in libraries.items()
             if (stored := _optional(folder / "scores" / f"{library.digest}.json", TaskScores))
         },
-        results=_results(folder, board, manifest) if board else {},
-        cards=(_optional(folder / "tasks.json", TaskCards) or TaskCards(tasks={})).tasks,
+        results=results,
+        cards=cards,
+        held_out=frozenset(unseen if board else ()).union(*results.values()),
         kin=_kin(lineages, human) if human else {},
     )
 

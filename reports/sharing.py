@@ -4,7 +4,7 @@ Records are rebuilt from named fields, so a field added later is left out until 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
 
@@ -15,12 +15,13 @@ from harness.record import Record
 from reports.run import Run
 from reports.stories import cause_of
 from skills_library.library import Edit, Library
-from skills_library.skill import CHECK_SCRIPT, Skill
+from skills_library.skill import Skill
 
 
 def for_sharing(run: Run) -> Run:
-    """Numbers stay, with the data's credit and the names of skills that entered a library."""
-    mask = _Mask({skill.name for library in run.libraries.values() for skill in library})
+    """Numbers stay, with the data's credit and the names of the starting skills."""
+    starts = (run.libraries.get(history[0].id, ()) for history in run.branches.values())
+    mask = _Mask({skill.name for library in starts for skill in library})
     return Run(
         study=run.study,
         evaluation=run.evaluation,
@@ -41,8 +42,12 @@ def for_sharing(run: Run) -> Run:
             commit: {mask.task[task]: score for task, score in scores.items()}
             for commit, scores in run.scores.items()
         },
-        results={arm: mask.results(results) for arm, results in run.results.items()},
-        kin=run.kin,
+        results={
+            arm: {mask.task[task]: mask.result(result) for task, result in results.items()}
+            for arm, results in run.results.items()
+        },
+        held_out=frozenset(mask.task[task] for task in run.held_out),
+        kin={(lineage, mask.name[name]): kin for (lineage, name), kin in run.kin.items()},
         shared=True,
     )
 
@@ -54,19 +59,18 @@ def _without_details(comparison: Comparison) -> Comparison:
 
 
 class _Mask:
-    """Stand-ins for tasks, and for the candidates that never entered a library."""
+    """Stand-ins for tasks, and for evolved skills, whose very names can hold a task's words."""
 
-    def __init__(self, committed: set[str]) -> None:
-        tasks, candidates = count(1), count(1)
+    def __init__(self, given: set[str]) -> None:
+        tasks, skills = count(1), count(1)
         self.task: dict[str, str] = defaultdict(lambda: f"task {next(tasks)}")
-        self._name: dict[str, str] = defaultdict(
-            lambda: f"candidate {next(candidates)}", {name: name for name in committed}
+        self.name: dict[str, str] = defaultdict(
+            lambda: f"skill {next(skills)}", {name: name for name in given}
         )
 
     def skill(self, skill: Skill) -> Skill:
         """Its digest stands in for its text, so that a change still shows as one."""
-        files = {CHECK_SCRIPT: b""} if skill.has_check else {}
-        return Skill(self._name[skill.name], "", skill.digest, files)
+        return Skill(self.name[skill.name], "", skill.digest)
 
     def lineage(self, lineage: Lineage) -> Lineage:
         return Lineage(
@@ -81,11 +85,10 @@ class _Mask:
             stopped=lineage.stopped,
         )
 
-    def results(self, results: Mapping[str, TaskResult]) -> dict[str, TaskResult]:
-        return {
-            self.task[task]: TaskResult(score=own.score, record=own.record and _used(own.record))
-            for task, own in results.items()
-        }
+    def result(self, result: TaskResult) -> TaskResult:
+        used = result.record.skills_used if result.record else ()
+        record = Record(method="", base=None, skills_used=tuple(self.name[name] for name in used))
+        return TaskResult(score=result.score, record=record)
 
     def _version(self, version: Version) -> Version:
         return Version(
@@ -97,7 +100,7 @@ class _Mask:
         )
 
     def _candidate(self, candidate: Candidate) -> Candidate:
-        retired = tuple(self._name[name] for name in candidate.edit.retire)
+        retired = tuple(self.name[name] for name in candidate.edit.retire)
         return Candidate(
             edit=Edit(tuple(map(self.skill, candidate.edit.put)), retired),
             round=candidate.round,
@@ -120,7 +123,3 @@ class _Mask:
 
     def _tasks(self, ids: Iterable[str]) -> tuple[str, ...]:
         return tuple(self.task[task] for task in ids)
-
-
-def _used(record: Record) -> Record:
-    return Record(method=record.method, base=None, skills_used=record.skills_used)

@@ -54,7 +54,7 @@ class Table:
             for name, numeric in columns.items():
                 keys = (name, f"{name} low", f"{name} high")
                 text, low, high = (self._text(name, row.get(key)) for key in keys)
-                cells.append(Cell(text, low and f"{low} to {high}", numeric))
+                cells.append(Cell(text, "" if low == high else f"{low} to {high}", numeric))
             yield cells
 
     def as_json(self) -> str:
@@ -70,7 +70,7 @@ class Table:
 def libraries(board: Scoreboard) -> Table:
     arms = [
         {"Library": name, "What it is": arm.label, **_estimate("Score", arm.score)}
-        | {"Skills": arm.skills, "Tokens": arm.tokens, "Version": arm.commit and arm.commit[:8]}
+        | {"Skills": arm.skills, "Tokens": arm.tokens}
         for name, arm in board.arms.items()
     ]
     pools = [{"What it is": name, "Score": _points(own)} for name, own in board.baselines.items()]

@@ -32,7 +32,7 @@ def counted(count: int, noun: str) -> str:
 
 def cost(spend: Spend) -> str:
     if not spend.calls:
-        return "no metered model call"
+        return "no model call"
     calls = counted(spend.calls, "model call")
     if spend.dollars is None:
         return f"{calls} at an unknown price"

@@ -17,15 +17,14 @@ function terms(entries) {
   return element("dl.story", shown.map(([term, content]) => [element("dt", term), element("dd", content)]));
 }
 
-function rolloutTable(rollouts) {
-  const rows = Object.entries(rollouts).map(([label, { artifact, score, system }]) =>
-    element(
-      "tr",
-      element("td", `${label} `, scoreTag(score)),
-      element("td", artifact.replace(/^==> answer\.txt\n/, ""), quiet(system && `(${system})`)),
-    ),
-  );
-  return rows.length > 0 && element("table", element("tbody", rows));
+/** Rollouts that delivered the same thing, for the same score, are shown once. */
+function rolloutViews(rollouts) {
+  const alike = Map.groupBy(Object.entries(rollouts), ([, { artifact, score }]) => `${score} ${artifact}`);
+  return [...alike.values()].map((group) => {
+    const [, { artifact, score }] = group[0];
+    const names = group.map(([label, { system }]) => (system ? `${label} (${system})` : label));
+    return element("p", scoreTag(score), " ", artifact.replace(/^==> answer\.txt\n/, ""), quiet(names.join(", ")));
+  });
 }
 
 function claimView({ name, values }) {
@@ -113,7 +112,7 @@ function taskView(task, arms, details) {
     terms({
       Task: task.text && element("pre.prose", task.text),
       Reference: task.reference,
-      Rollouts: details && rolloutTable(details.rollouts),
+      Rollouts: details && rolloutViews(details.rollouts),
     }),
     details
       ? armViews(arms, details.results)

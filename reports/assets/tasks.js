@@ -1,7 +1,7 @@
 // The task browser: search, filters and paging. Only one page of tasks is ever in the document.
 
 const PAGE_TASKS = 15;
-const browser = { arms: [], tasks: [], matching: [], page: 0 };
+const browser = { arms: [], blockTasks: 0, tasks: [], matching: [], page: 0 };
 const optionTasks = new Map(); // each filter's option, and the places of the tasks that pass it
 
 async function unpacked(script) {
@@ -85,10 +85,10 @@ function followLinks() {
 }
 
 async function openBrowser(script) {
-  const { arms, blockTasks, rows, views, skills } = await unpacked(script);
+  const { arms, heldOutTasks, blockTasks, rows, views, skills } = await unpacked(script);
   const tasks = rows.map(([id, group, text, reference, scores], place) => ({
     id, group, text, reference, scores, place,
-    heldOut: scores.some((score) => score !== null),
+    heldOut: place < heldOutTasks,
     searched: [id, group, text, reference].join("\n").toLowerCase(),
   }));
   Object.assign(browser, { arms, blockTasks, tasks });

@@ -15,7 +15,7 @@ def report(folder: Path, /, *, share: bool = False, as_json: JsonFlag = False) -
     """
     path = write_report(folder, share=share)
     if share:
-        note("It keeps the numbers, the data's credit and the names of the libraries' skills.")
+        note("It keeps the numbers, the data's credit and the names of the starting skills.")
     if as_json:
         show_json({"report": str(path)})
     else:

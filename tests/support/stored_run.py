@@ -39,10 +39,10 @@ def write_study(folder, tasks=200, mark="", held_out_share=0.25):
     """C fixes each third held-out task and breaks the second. D stays at B, with a best guess."""
     draw = random.Random(0)
     ids = [f"{mark}t{number}" for number in range(tasks)]
-    held_out, dev = ids[: int(tasks * held_out_share)], ids[int(tasks * held_out_share) :]
+    held_out = ids[: int(tasks * held_out_share)]
     cards = {task: _card(task, mark, draw, n < len(held_out)) for n, task in enumerate(ids)}
     write_record(folder / "tasks.json", TaskCards(tasks=cards))
-    libraries, commits = _evolve(folder, mark, tuple(dev[:6]))
+    libraries, commits = _evolve(folder, mark, tuple(ids[-6:]))
     before = {task: float(place % 3 != 0) for place, task in enumerate(held_out)}
     after = dict.fromkeys(held_out, 1.0) | {held_out[1]: 0.0}
     entrants = {}
