@@ -61,16 +61,20 @@ def page(file: Path, number: int, png: Path, /) -> str:
 
 
 @app.command
-def set_cell(file: Path, cells: str, value: Text, /, *, kind: Kind = "auto") -> str:
-    """Set a cell or range of a workbook, and compute the formulas that depend on it.
+def set_cell(file: Path, cells: str, value: Text, /, *more: Text, kind: Kind = "auto") -> str:
+    """Set cells or ranges of a workbook, and compute the formulas that depend on it.
 
     Args:
         cells: `Sheet!B2` or `Sheet!B2:B9`. A formula fills a range as if dragged.
         value: By default a number, TRUE or FALSE if it reads as one, else text. "" clears.
+        more: Further pairs of cells and value, of the same kind.
         kind: `formula` or `array` for a formula; `date` for 2025-03-31; `text` to keep 12 as text.
     """
-    name = str(file)
-    content = set_cells(name, file.read_bytes(), {cells: _entry(value, kind)})
+    if len(more) % 2:
+        raise BadInput(f"{more[-1]!r} has no value after it")
+    name, values = str(file), {cells: value, **dict(zip(more[::2], more[1::2], strict=True))}
+    entries = {area: _entry(text, kind) for area, text in values.items()}
+    content = set_cells(name, file.read_bytes(), entries)
     notes = []
     try:
         content = recalculate(name, content, only_missing=True)
@@ -78,9 +82,9 @@ def set_cell(file: Path, cells: str, value: Text, /, *, kind: Kind = "auto") -> 
         notes.append(str(error))
     _save(file, content)
     book = read_book(name, content)
-    written = list(parse_area(cells, book.sheets))
+    written = [at for area in values for at in parse_area(area, book.sheets)]
     lines = [f"{at}: {describe(book.cells.get(at, Cell()))}" for at in written[:_CELLS_SHOWN]]
-    if kind == "auto" and value.startswith("="):
+    if kind == "auto" and any(text.startswith("=") for text in values.values()):
         notes.append("This is text. For a formula, add --kind formula.")
     return "\n".join([f"Cells set: {len(written)}", *lines, *notes, *_uncalculated(name, content)])
 

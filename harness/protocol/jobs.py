@@ -119,8 +119,15 @@ def _disputed(claims: Iterable[Claim]) -> Excerpt:
 
 
 def _findings(mount: Mount) -> Excerpt:
-    numbered = mount.numbered_findings.items()
-    rows = ({"id": name} | finding.model_dump(exclude_none=True) for name, finding in numbered)
+    """What a check says alike of several rollouts is listed once, under the first one's id."""
+    alike: dict[str, tuple[str, list[str]]] = {}
+    for name, finding in mount.numbered_findings.items():
+        said = finding.model_dump_json(exclude={"rollout"}, exclude_none=True)
+        alike.setdefault(said, (name, []))[1].append(finding.rollout)
+    rows = (
+        {"id": name, "rollouts": labels} | json.loads(said)
+        for said, (name, labels) in alike.items()
+    )
     return _listing("findings", rows)
 
 

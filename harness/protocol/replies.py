@@ -34,7 +34,9 @@ class Position(AboutPool, Generic[Label]):
 
 class AlignedClaim(AboutPool, Generic[Label]):
     name: str = Field(description="The question that it answers, in a few words.")
-    positions: list[Position[Label]] = Field(description="Leave out rollouts that are silent.")
+    positions: list[Position[Label]] = Field(
+        description="Leave out rollouts that say nothing on it."
+    )
 
     @model_validator(mode="after")
     def one_value_each(self) -> Self:

@@ -136,3 +136,10 @@ def test_a_patch_cannot_leave_its_folder(run, tmp_path, text):
     (tmp_path / "p.diff").write_text(text, encoding="utf-8")
     assert run("patch", tmp_path / "p.diff", folder, "--apply")[0] == 2
     assert (tmp_path / "outside").read_bytes() == b"old\n"
+
+
+def test_several_cells_are_set_in_one_call(run, book):
+    assert "Cells set: 3" in run("set-cell", book, "D1", "north", "D2:D3", "-4")[1]
+    shown = render(book.name, book.read_bytes())
+    assert "north" in shown and shown.count("-4") == 2
+    assert run("set-cell", book, "D1", "1", "D2")[0] == 2
