@@ -39,7 +39,7 @@ class Jobs:
 
     def claims(self, unaligned: Sequence[str]) -> Job[ClaimList[str]]:
         exhibits = self.exhibits
-        whole = all(version.work.whole for version in exhibits.versions)
+        whole = all(v.work.whole and v.trajectory.whole for v in exhibits.versions)
         return Job(
             "claims",
             _instructions("claims"),
