@@ -1,5 +1,6 @@
 """What a report of 20,000 synthetic tasks costs to build, and to use in headless Chromium."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -25,7 +26,9 @@ def seconds(action: Callable[[], object]) -> float:
 
 def measure(browser: Browser, folder: Path) -> list[str]:
     command = [sys.executable, "-m", "skillratchet", "report", str(folder)]
+    before = sum(os.times()[2:4])
     build = seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+    processor = sum(os.times()[2:4]) - before
     start = time.perf_counter()
     with opened(browser, folder / REPORT_FILE) as page:
         load = time.perf_counter() - start
@@ -39,11 +42,17 @@ def measure(browser: Browser, folder: Path) -> list[str]:
         )
     size = (folder / REPORT_FILE).stat().st_size / 1e6
     steps = (f"{1000 * taken:.0f} ms" for taken in (search, task))
-    return [f"{detailed:,}", f"{build:.1f} s", f"{size:.1f} MB", f"{load:.1f} s", *steps]
+    return [
+        f"{detailed:,}",
+        f"{build:.1f} s ({processor:.1f} s)",
+        f"{size:.1f} MB",
+        f"{load:.1f} s",
+        *steps,
+    ]
 
 
 def main() -> None:
-    print("| Held-out tasks | With details | Build | File | Load | Search | Open a task |")
+    print("| Held-out tasks | With details | Build (CPU) | File | Load | Search | Open a task |")
     print("|---|---|---|---|---|---|---|")
     with chromium() as browser:
         for share in HELD_OUT_SHARES:

@@ -1,7 +1,10 @@
 """Write a folder's report: one HTML file that needs nothing else, and may fetch nothing."""
 
 import base64
+import gc
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -21,13 +24,26 @@ _ASSETS = Path(__file__).with_name("assets")
 
 def write_report(folder: Path, *, share: bool = False) -> Path:
     """With `share`, write a separate file that holds no text from the tasks."""
-    run = read_run(folder)
     path = folder / (SHARED_FILE if share else REPORT_FILE)
-    write_atomically(path, render(for_sharing(run) if share else run))
+    with _collector_paused():
+        run = read_run(folder)
+        write_atomically(path, _render(for_sharing(run) if share else run))
     return path
 
 
-def render(run: Run) -> str:
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Records hold no cycles, yet searching them for some would take over half of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _render(run: Run) -> str:
     environment = Environment(
         loader=PackageLoader("reports"),
         autoescape=True,

@@ -1,6 +1,6 @@
 """Everything that an output folder holds, as a report needs it. Any part may be absent."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,7 +58,7 @@ def read_run(folder: Path) -> Run:
     study = _optional(folder / STUDY_FILE, Scoreboard)
     evaluation = _optional(folder / EVAL_FILE, Scoreboard)
     comparison = _optional(folder / COMPARE_FILE, Comparison)
-    lineages = [read_record(path, Lineage) for path in _lineage_files(folder)]
+    lineages = _lineages(folder)
     board = study or evaluation
     if not (board or comparison or lineages):
         raise BadInput(
@@ -70,7 +70,6 @@ def read_run(folder: Path) -> Run:
     human = libraries.get(branches["B"][0].id) if "B" in branches else None
     results = _results(folder, board, manifest) if board else {}
     cards = (_optional(folder / "tasks.json", TaskCards) or TaskCards(tasks={})).tasks
-    unseen = (task for own in manifest.lineages.values() for task in cards.keys() - own.dev)
     return Run(
         study=study,
         evaluation=evaluation,
@@ -88,7 +87,7 @@ def read_run(folder: Path) -> Run:
         },
         results=results,
         cards=cards,
-        held_out=frozenset(unseen if board else ()).union(*results.values()),
+        held_out=_unseen(cards, board, manifest).union(*results.values()),
         kin=_kin(lineages, human) if human else {},
     )
 
@@ -97,14 +96,15 @@ def _optional(path: Path, kind: type[Stored]) -> Stored | None:
     return read_record(path, kind) if path.exists() else None
 
 
-def _lineage_files(folder: Path) -> list[Path]:
-    """C.1 is an earlier generation of C, and C10 follows C9."""
+def _lineages(folder: Path) -> list[Lineage]:
+    """Each is named for its file: C.1 is an earlier generation of C. C10 follows C9."""
 
     def place(path: Path) -> tuple[object, ...]:
         name, _, generation = path.stem.partition(".")
         return *_branch_order(name), not generation, len(generation), generation
 
-    return sorted(folder.glob("lineages/*.json"), key=place)
+    paths = sorted(folder.glob("lineages/*.json"), key=place)
+    return [read_record(path, Lineage).model_copy(update={"name": path.stem}) for path in paths]
 
 
 def _branch_order(name: str) -> tuple[str, int, str]:
@@ -144,6 +144,14 @@ def _results(
             if records := stored[digest]:
                 results[name] |= {t: own for t, own in records.results.items() if t not in dev}
     return results
+
+
+def _unseen(tasks: Iterable[str], board: Scoreboard | None, manifest: _Manifest) -> frozenset[str]:
+    """With folds, every task is held out in its turn."""
+    if not board or not manifest.lineages:
+        return frozenset()
+    devs = (own.dev for own in manifest.lineages.values() if board.setting.folds == 1)
+    return frozenset(tasks).difference(*devs)
 
 
 def _kin(lineages: list[Lineage], human: Library) -> dict[tuple[str, str], Kin]:

@@ -58,7 +58,7 @@ function verdictView(role, verdict) {
     element("blockquote", quote, quiet(found ? `(${source})` : `(not found in ${source})`)),
   );
   return [
-    element("p", element("b", `${verdict.id} ${verdict.claim} `), tag(verdict.outcome), quiet(role)),
+    element("p", element("b", `${verdict.id} ${verdict.claim} `), tag(verdict.outcome), quiet(verdict.supported ? role : `${role}, with no evidence found`)),
     paragraphs([
       verdict.suspicion && `Suspicion: ${verdict.suspicion}`,
       `Check: ${verdict.check}`,

@@ -104,6 +104,12 @@ def test_stories_versions_and_rejections(folder):
     assert "leak: it quotes" in text_of(page, "rejected")
 
 
+def test_an_earlier_generation_comes_first_under_its_own_name(folder):
+    for name in ("C.1", "C10", "C2"):
+        shutil.copy(folder / "lineages/C.json", folder / f"lineages/{name}.json")
+    assert [each.name for each in read_run(folder).lineages] == ["C.1", "C", "C2", "C10", "D"]
+
+
 def test_a_missing_part_names_the_command_that_makes_it(folder, tmp_path_factory):
     (folder / STUDY_FILE).unlink()
     page = write_report(folder)
