@@ -8,6 +8,7 @@ from dev_splits.graders.text import answer_of, reference_of
 from dev_splits.tasks import Task
 
 SEPARATOR = re.compile(r";|,\s|\sand\s")
+MARKUP = re.compile(r"[\[\]`]|\+(?=\$?\d)")
 UNITS = re.compile(r"[$€£%,\s]|\b(?:thousand|million|billion|percent)s?\b")
 NUMBER = re.compile(r"-?\d*\.?\d+(?:e[-+]?\d+)?")
 ARTICLES = frozenset({"a", "an", "the"})
@@ -19,7 +20,8 @@ def grade_spans(task: Task, artifact: Tree) -> Grade:
 
 
 def _spans(text: str) -> set[float | str]:
-    return {_span(span) for span in SEPARATOR.split(text.casefold())} - {""}
+    plain = MARKUP.sub("", text.casefold()).replace("\N{MINUS SIGN}", "-")
+    return {_span(span) for span in SEPARATOR.split(plain)} - {""}
 
 
 def _span(text: str) -> float | str:
