@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from dev_splits.errors import BadInput
-from dev_splits.files import inside, list_tree
+from dev_splits.files import InputPath, inside, list_tree
 from dev_splits.formats.messages import as_text, transcript
 from dev_splits.formats.rows import TASK_FIELDS, WORK_FIELDS, Row, is_blank
 from dev_splits.graders.choose import NAMES
@@ -131,7 +131,7 @@ class _Paths:
             with located(name):
                 files = list_tree(path).values()
                 check_size(sum(file.stat().st_size for file in files), len(files))
-            self.checked[name] = path
+            self.checked[name] = InputPath(path)
         return self.checked.get(name)
 
 

@@ -1,12 +1,13 @@
 """Folders as mappings from relative path to content, and hashes of content."""
 
 import hashlib
-import tempfile
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache
-from pathlib import Path
+from functools import cached_property, lru_cache
+from pathlib import Path, PosixPath
 
+from dev_splits.disk import stopping_if_full
 from dev_splits.errors import BadInput
 
 Tree = Mapping[str, bytes]
@@ -46,6 +47,7 @@ def read_tree(folder: Path) -> dict[str, bytes]:
     return {name: path.read_bytes() for name, path in list_tree(folder).items()}
 
 
+@stopping_if_full()
 def write_tree(folder: Path, tree: Tree) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in tree.items():
@@ -54,6 +56,7 @@ def write_tree(folder: Path, tree: Tree) -> None:
         path.write_bytes(content)
 
 
+@stopping_if_full()
 def write_atomically(path: Path, text: str) -> None:
     """Replace a file so that a crash leaves the old text or the new, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -68,18 +71,30 @@ def write_atomically(path: Path, text: str) -> None:
 @contextmanager
 def staged_folder(folder: Path) -> Iterator[Path]:
     """A place to fill, which becomes the new folder only once it is complete."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as temporary:
-        staging = Path(temporary, "content")
-        staging.mkdir()
+    staging = folder.with_name(f".{folder.name}.partial")
+    shutil.rmtree(staging, ignore_errors=True)  # what a kill left
+    staging.mkdir(parents=True)
+    try:
         yield staging
         staging.rename(folder)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+class InputPath(PosixPath):
+    """A path that a task file names. It is hashed once, however many of its tasks share it."""
+
+    @cached_property
+    def digest(self) -> str:
+        return path_digest(Path(self))
 
 
 def path_digest(path: Path | None) -> str:
     """A hash of a file's content, or of a folder's names and contents."""
     if path is None:
         return ""
+    if isinstance(path, InputPath):
+        return path.digest
     if path.is_dir():
         return digest([(name, path_digest(file)) for name, file in list_tree(path).items()])
     status = path.stat()

@@ -35,6 +35,9 @@ class Case:
     def __hash__(self) -> int:
         return hash(self.digest)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Case) and self.digest == other.digest
+
     def attempt(self, label: str) -> Attempt:
         return next(attempt for attempt in self.attempts if attempt.label == label)
 

@@ -4,13 +4,14 @@ import json
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Self
+from weakref import WeakKeyDictionary
 
+from dev_splits.disk import stopping_if_full
 from dev_splits.errors import RunError, SkillratchetError
 from dev_splits.files import digest
 from harness.cache import Cache
@@ -27,8 +28,10 @@ __all__ = ["CHECK_LIMITS", "CheckResults", "CheckRunner", "script_digest"]
 
 CHECK_LIMITS = Limits(seconds=30)
 _CACHE_KIND = "check-1"  # the number is the version of the task layout and of the stored form
-_CASES_IN_MEMORY = 4096
 _NOTHING = CheckOutput()
+
+# What those of the skills' checks would print whose output is known without running them.
+Shortcut = Callable[[Case, Sequence[Skill]], Mapping[Skill, str]]
 
 
 @dataclass(frozen=True)
@@ -46,16 +49,17 @@ class CheckRunner:
         trusted: frozenset[str] | Callable[[Skill], bool] = frozenset(),
         limits: Limits = CHECK_LIMITS,
         workers: int | None = None,
+        shortcut: Shortcut = lambda *_: {},
     ) -> None:
         self.limits = limits
+        self._shortcut = shortcut
         self._cache = cache
         self._trusts = trusted if callable(trusted) else lambda s: script_digest(s) in trusted
         self._staging = Staging()
         self._slots = threading.Semaphore(workers or os.cpu_count() or 1)
         self._workers: set[Worker] = set()
         self._idle: list[Worker] = []
-        self._outputs_of: Callable[[str], dict[str, CheckOutput]]  # case digest, skill digest
-        self._outputs_of = lru_cache(_CASES_IN_MEMORY)(lambda _: {})
+        self._outputs = WeakKeyDictionary[Case, dict[str, CheckOutput]]()  # by skill digest
 
     def __enter__(self) -> Self:
         return self
@@ -69,7 +73,7 @@ class CheckRunner:
     def run(self, case: Case, skills: Iterable[Skill]) -> CheckResults:
         """The findings of those skills that have a check and apply to the case, in their order."""
         skills = list(skills)
-        outputs = self._outputs_of(case.digest)
+        outputs = self._outputs.setdefault(case, {})
         if new := [skill for skill in skills if skill.digest not in outputs]:
             outputs.update(self._obtain(case, new))
         findings: list[Finding] = []
@@ -83,27 +87,29 @@ class CheckRunner:
 
     def _obtain(self, case: Case, skills: list[Skill]) -> dict[str, CheckOutput]:
         mounted = [s for s in skills if s.has_check and s.applies_to(case.deliverable_names)]
-        keys = {s.digest: digest(script_digest(s), case.digest, self.limits) for s in mounted}
-        stored = {key: self._cache.get(_CACHE_KIND, key) for key in keys.values()}
-        to_run = {keys[s.digest]: s for s in mounted if stored[keys[s.digest]] is None}
-        if to_run:
+        known = self._shortcut(case, mounted)
+        results = self._results(case, [skill for skill in mounted if skill not in known])
+        results.update((skill, (stdout, None)) for skill, stdout in known.items())
+        labels = tuple(attempt.label for attempt in case.attempts)
+        return {skill.digest: _NOTHING for skill in skills} | {
+            s.digest: CheckOutput(error=error) if error else read_output(stdout, s.name, labels)
+            for s, (stdout, error) in results.items()
+        }
+
+    def _results(self, case: Case, skills: list[Skill]) -> dict[Skill, tuple[str, str | None]]:
+        keys = {skill: digest(script_digest(skill), case.digest, self.limits) for skill in skills}
+        stored = {key: self._cache.get(_CACHE_KIND, key) or "" for key in keys.values()}
+        if to_run := {key: skill for skill, key in keys.items() if not stored[key]}:
             for key, result in zip(to_run, self._execute(case, list(to_run.values())), strict=True):
                 stored[key] = text = json.dumps(result)
                 self._cache.put(_CACHE_KIND, key, text)
-        outputs = {skill.digest: _NOTHING for skill in skills}
-        labels = tuple(attempt.label for attempt in case.attempts)
-        for skill in mounted:
-            stdout, error = json.loads(stored[keys[skill.digest]] or "")
-            outputs[skill.digest] = (
-                CheckOutput(error=error) if error else read_output(stdout, skill.name, labels)
-            )
-        return outputs
+        return {skill: tuple(json.loads(stored[key])) for skill, key in keys.items()}
 
     def _execute(self, case: Case, skills: list[Skill]) -> list[tuple[str, str | None]]:
         """What each check printed, and how it failed if it did."""
         try:
             confined = self._can_confine(skills)
-            with self._worker() as worker, self._staging.case(case) as task:
+            with stopping_if_full(), self._worker() as worker, self._staging.case(case) as task:
                 folders = [self._staging.skill(skill) for skill in skills]
                 results = worker.run([self._job(folder, task, confined) for folder in folders])
         except OSError as error:
@@ -133,7 +139,7 @@ class CheckRunner:
             try:
                 worker = self._idle.pop()
             except IndexError:
-                worker = Worker(leftovers=[self._staging.folder])
+                worker = Worker()
                 self._workers.add(worker)
             try:
                 yield worker

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from dev_splits.files import Tree, digest
 from dev_splits.tasks import ANSWER_FILE
@@ -25,8 +25,14 @@ class Alignment:
     unaligned: tuple[str, ...]  # files too long or opaque, each one claim on its whole content
 
 
-@lru_cache(maxsize=4096)
+_aligned = WeakKeyDictionary[Case, Alignment]()
+
+
 def align(case: Case) -> Alignment:
+    return _aligned.get(case) or _aligned.setdefault(case, _align(case))
+
+
+def _align(case: Case) -> Alignment:
     artifacts = {attempt.label: attempt.artifact() for attempt in case.attempts}
     values: dict[str, dict[str, str]] = {}
     unaligned: dict[str, None] = {}

@@ -3,11 +3,12 @@
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
 
 from dev_splits.files import digest, write_tree
+from dev_splits.janitor import temporary_folder
 from harness.case import Case
 from harness.sandbox.limits import MIB
 from harness.sandbox.watch import disk_used
@@ -29,8 +30,8 @@ class Staging:
     """
 
     def __init__(self, room_bytes: int = _KEPT_BYTES) -> None:
-        self._root = tempfile.TemporaryDirectory(prefix="skillratchet-")
-        self.folder = Path(self._root.name)
+        self._open = ExitStack()
+        self.folder = self._open.enter_context(temporary_folder())
         self._room = room_bytes
         self._kept: dict[str, Path] = {}
         self._lock = threading.Lock()
@@ -61,4 +62,4 @@ class Staging:
             yield folder
 
     def close(self) -> None:
-        self._root.cleanup()
+        self._open.close()

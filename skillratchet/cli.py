@@ -3,11 +3,14 @@
 import io
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from cyclopts import App, CycloptsError, Parameter
 
+from dev_splits.disk import stopping_if_full
 from dev_splits.errors import BadInput, Paused, SkillratchetError
 from skillratchet.config_file import read_config
+from skillratchet.process import own_process
 from skillratchet.terminal import note
 
 COMMANDS = {
@@ -36,11 +39,13 @@ DATA_COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """With no `arguments`, this process is taken to be the command's own."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        command, bound, _ = _app().parse_args(arguments, exit_on_error=False, print_error=False)
-        command(*bound.args, **bound.kwargs)
+        with stopping_if_full(), own_process() if arguments is None else nullcontext():
+            command, bound, _ = _app().parse_args(arguments, exit_on_error=False, print_error=False)
+            command(*bound.args, **bound.kwargs)
     except CycloptsError as error:
         note(f"error: {error}")
         return BadInput.exit_status

@@ -1,12 +1,14 @@
 """The working parts that settings name, each built when it is first needed."""
 
 import os
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
+from importlib.util import find_spec
+from operator import attrgetter, methodcaller
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Self, get_args
 
 from dev_splits.errors import BadInput, Waiting
 from dev_splits.files import digest
@@ -16,6 +18,7 @@ from dev_splits.tasks import Task
 from evolve.executor import Executor, Threads
 from evolve.graders.select import choose_grader
 from evolve.miner.script import is_rendered
+from evolve.miner.shortcut import mined_outputs
 from harness.agents.cached import CachedAgent
 from harness.agents.command import CommandAgent
 from harness.agents.inbox import Inbox
@@ -42,17 +45,33 @@ MODEL_WORKERS, AGENT_WORKERS = 16, 4
 
 
 class Engine:
-    def __init__(self, settings: Settings, cache: Cache, inbox: Path) -> None:
+    def __init__(
+        self, settings: Settings, cache: Cache, inbox: Path, meter: Meter | None = None
+    ) -> None:
         self.settings = settings
         self.cache = cache
-        self.meter = Meter(cache, settings.max_cost)
-        self.checks = CheckRunner(cache, trusted=self.is_ours)
+        self.meter = meter or Meter(cache, settings.max_cost)
         self.inbox = Inbox(inbox)
         self.price = Price.parse(settings.price) if settings.price else None
         self.cast = pairs("role", settings.role)
         self._agents: dict[str, Agent] = {}
+        self._programs: dict[str, AgentProgram] = {}
         if unknown := self.cast.keys() - ROLES:
             raise BadInput(f"--role: {min(unknown)!r} is not one of {', '.join(ROLES)}")
+        players = (settings.agent, settings.run_cmd, *self.cast.values())
+        if settings.executor == "ray" and "inbox" in players:
+            raise BadInput("the inbox is a folder on this machine, so it needs --executor local")
+        if settings.executor == "ray" and find_spec("ray") is None:
+            raise BadInput("--executor ray needs Ray: pip install 'skillratchet[ray]'")
+        self._open = ExitStack()
+        self.checks = CheckRunner(cache, trusted=self.is_ours, shortcut=mined_outputs)
+        self._open.enter_context(self.checks)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._open.close()
 
     @property
     def player(self) -> str | None:
@@ -90,7 +109,21 @@ class Engine:
 
     @cached_property
     def executor(self) -> Executor:
-        return Threads(self.workers)
+        if self.settings.executor == "local":
+            return Threads(self.workers)
+        from skillratchet.cluster.executor import on_cluster
+
+        return self._open.enter_context(on_cluster(self))
+
+    def parts(self) -> dict[int, Callable[["Engine"], object]]:
+        """By the `id` of each part built so far, how to get the same part of another engine."""
+        built = [name for name in ("cache", "meter", "checks", "model") if name in vars(self)]
+        return {
+            **{id(getattr(self, name)): attrgetter(name) for name in built},
+            **{id(part): methodcaller("agent", name) for name, part in self._agents.items()},
+            **{id(part): methodcaller("program", name) for name, part in self._programs.items()},
+            id(self): lambda engine: engine,
+        }
 
     def agent(self, name: str | None = None) -> Agent:
         """The model with our tools, the inbox, or a command."""
@@ -103,13 +136,15 @@ class Engine:
 
     def program(self, command: str) -> AgentProgram:
         settings = self.settings
-        return AgentProgram(
-            command,
-            self.meter,
-            timeout=settings.timeout,
-            max_job_cost=settings.max_job_cost,
-            price=self.price,
-        )
+        if command not in self._programs:
+            self._programs[command] = AgentProgram(
+                command,
+                self.meter,
+                timeout=settings.timeout,
+                max_job_cost=settings.max_job_cost,
+                price=self.price,
+            )
+        return self._programs[command]
 
     def grader(self, task: Task) -> Grader | None:
         default, judge = self.settings.grader, self.cast.get("judge", self.player)
@@ -152,7 +187,7 @@ def engine_in(out: Path, settings: Settings) -> Iterator[Engine]:
     with locked(out), closing(Cache(out / CACHE_FILE)) as cache:
         engine = Engine(settings, cache, out / "inbox")
         try:
-            with engine.checks:
+            with engine:
                 yield engine
         except Waiting:
             raise Waiting(

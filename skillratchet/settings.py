@@ -67,6 +67,8 @@ class Settings:
     """INPUT,OUTPUT[,CACHED] in dollars per million tokens, for a model with no known price."""
     workers: Annotated[int | None, _BUDGET] = None
     """Runs at once. Results do not depend on it."""
+    executor: Annotated[Literal["local", "ray"], _BUDGET] = "local"
+    """ray sends the runs to the Ray cluster that this machine is part of."""
 
     grader: Annotated[str | None, _DATA] = None
     """exact, numeric, spans, sql, cells, rubric or "command:PROGRAM". By default as suits."""
@@ -98,6 +100,8 @@ class Settings:
             raise BadInput(f"--seed must be 0 or more, not {self.seed}")
         if self.mode not in ("select", "revise") or self.gate not in ("ratchet", "greedy"):
             raise BadInput("--mode is select or revise, and --gate is ratchet or greedy")
+        if self.executor not in ("local", "ray"):
+            raise BadInput(f"--executor is local or ray, not {self.executor!r}")
         if self.api_base and not self.model:
             raise BadInput("--api-base needs --model as well, such as openai/NAME")
         if self.api_base and ("@" in (url := urlsplit(self.api_base)).netloc or url.query):

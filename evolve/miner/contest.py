@@ -1,7 +1,7 @@
 """The vote on one pool, and what one more rule would do to it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import get_args
 
@@ -28,6 +28,15 @@ class Contest:
     findings: tuple[Finding, ...]
     weights: Mapping[str, float]
     revising: bool
+    _changes: dict[tuple[Rule, float], float] = field(default_factory=dict)
+
+    def change(self, rule: Rule, weight: float) -> float:
+        """What one more skill would add to the score."""
+        if not self.specimen.marks(rule) or (self._is_level and not rule.factor):
+            return 0.0
+        if (rule, weight) not in self._changes:
+            self._changes[rule, weight] = self.given(rule, weight).score - self.score
+        return self._changes[rule, weight]
 
     def given(self, rule: Rule, weight: float) -> "Contest":
         """The same vote with one more skill in the library."""
@@ -35,7 +44,8 @@ class Contest:
         if not (found := self.specimen.findings(rule, skill)):
             return self
         weights = {**self.weights, skill: weight}
-        return replace(self, findings=(*self.findings, *found), weights=weights)
+        findings = (*self.findings, *found)
+        return Contest(self.specimen, self.claims, findings, weights, self.revising)
 
     @cached_property
     def ballot(self) -> Ballot:
@@ -55,6 +65,11 @@ class Contest:
         table = np.hstack([self._vote_gains(), self._fix_gains()])
         traits, moves = np.nonzero(table)
         return traits, moves, table[traits, moves]
+
+    @cached_property
+    def _is_level(self) -> bool:
+        """Whether the score is the same whichever rollout wins."""
+        return len(set(self.specimen.scores)) == 1 and all(f.fix is None for f in self.findings)
 
     @cached_property
     def _base(self) -> int:

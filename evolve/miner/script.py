@@ -33,14 +33,17 @@ def is_rendered(skill: Skill) -> bool:
         return False
 
 
+def finding_of(rule: Rule) -> dict[str, str]:
+    return {"verdict": rule.verdict, "evidence": f"a rollout {wording.wording(rule).clause}"}
+
+
 def _script(rule: Rule) -> str:
     """Text from the data enters only through `repr`, so it is never code."""
-    evidence = f"a rollout {wording.wording(rule).clause}"
     arguments = [
         f"signal={SIGNALS[rule.signal].__name__}",
         f"trait={rule.trait!r}",
         f"when={rule.when!r}",
-        f"finding={ {'verdict': rule.verdict, 'evidence': evidence}!r}",
+        f"finding={finding_of(rule)!r}",
     ]
     if rule.factor:
         arguments.append(f"fix=lambda pool, label: scaled(pool.answers[label], {rule.factor!r})")

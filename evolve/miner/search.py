@@ -52,23 +52,20 @@ def discover(
     while True:
         fresh = (pair for pair in space.ranked(contests) if name(pair[0]) not in taken)
         trials = (_replay(*pair, contests, group_numbers) for pair in islice(fresh, SHORTLIST))
-        sound = (t for t in trials if t[0].merit > 0)
-        if not (chosen := max(sound, key=lambda trial: trial[0].merit, default=None)):
+        best = max(trials, key=lambda trial: trial.merit, default=None)
+        if best is None or best.merit <= 0:
             return
-        best, contests = chosen
         taken.add(name(best.rule))
         yield best
+        contests = [contest.given(best.rule, best.weight) for contest in contests]
 
 
-def _replay(
-    rule: Rule, weight: float, contests: Sequence[Contest], groups: Integers
-) -> tuple[Discovery, list[Contest]]:
-    after = [contest.given(rule, weight) for contest in contests]
-    gains = np.nan_to_num([new.score - old.score for old, new in zip(contests, after, strict=True)])
+def _replay(rule: Rule, weight: float, contests: Sequence[Contest], groups: Integers) -> Discovery:
+    gains = np.nan_to_num([contest.change(rule, weight) for contest in contests])
     by_group = np.bincount(groups, gains)
     merit = gains.sum() - (CAUTION_WHEN if rule.when else CAUTION) * np.linalg.norm(by_group)
     fixed, broken, gained = (int(np.sum(side)) for side in (gains > 0, gains < 0, by_group > 0))
-    return Discovery(rule, weight, fixed, broken, gained, merit), after
+    return Discovery(rule, weight, fixed, broken, gained, merit)
 
 
 class _Space:

@@ -1,14 +1,14 @@
 """One scored pool, observed once: all that mining needs of it whatever the library."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dev_splits.tasks import Task
 from evolve.miner import signals
-from evolve.miner.rule import SIGNALS, Rule
+from evolve.miner.rule import SIGNALS, Rule, Verdict
 from harness.case import Case, blind, labels
 from harness.record import Finding
 from harness.values import canonical
@@ -33,22 +33,27 @@ class Specimen:
         """What a corrected answer would score, judged by the answers known to be right."""
         if (number := signals.figure(answer)) is None:
             return float(canonical(answer) in map(canonical, self.right))
-        known = map(signals.figure, self.right)
-        return float(any(right is not None and signals.close(number, right) for right in known))
+        return float(any(signals.close(number, right) for right in self._right_figures))
+
+    @cached_property
+    def _right_figures(self) -> list[float]:
+        return [figure for figure in map(signals.figure, self.right) if figure is not None]
+
+    def marks(self, rule: Rule) -> bool:
+        return (rule.signal, rule.trait) in self.traits and (
+            not rule.when or rule.when in self.words
+        )
 
     def findings(self, rule: Rule, skill: str) -> list[Finding]:
         """What the rule's check would print here."""
-        row = self.traits.get((rule.signal, rule.trait))
-        if row is None or (rule.when and rule.when not in self.words):
+        if not self.marks(rule):
             return []
+        row = self.traits[rule.signal, rule.trait]
         marked = [label for label, held in zip(self.labels, self.holds[row], strict=True) if held]
         fixes: dict[str, str | None] = dict.fromkeys(marked)
         if factor := rule.factor:
             fixes = {x: fix for x in marked if (fix := self.scaled(x, factor))}
-        return [
-            Finding(skill=skill, rollout=label, verdict=rule.verdict, fix=fix)
-            for label, fix in fixes.items()
-        ]
+        return [_finding(skill, label, rule.verdict, fix) for label, fix in fixes.items()]
 
     def scaled(self, label: str, factor: str) -> str | None:
         return signals.scaled(self.figures.get(label, ""), factor)
@@ -81,6 +86,11 @@ def observe(task: Task, seed: int) -> Specimen:
         figures={label: pool.answers[label] for label in pool.figures},
         right=tuple(dict.fromkeys(filter(None, right))),
     )
+
+
+@lru_cache(maxsize=4096)
+def _finding(skill: str, label: str, verdict: Verdict, fix: str | None) -> Finding:
+    return Finding(skill=skill, rollout=label, verdict=verdict, fix=fix)
 
 
 @lru_cache(maxsize=65_536)

@@ -10,7 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
+from dev_splits.disk import require_room
 from dev_splits.errors import RunError
+from dev_splits.janitor import if_killed
 from harness.models.secrets import without_keys
 
 MOST_OUTPUT = 64 * 2**20
@@ -44,13 +46,15 @@ def run_process(
                 "argument, and needs {prompt_file} or standard input"
             ) from None
         try:
-            status = process.wait(timeout)
+            with if_killed('kill -s KILL -- "-$1"', process.pid):  # or it would go on spending
+                status = process.wait(timeout)
         except subprocess.TimeoutExpired:
             status = None
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
+        require_room(cwd.parent)
         return Exited(status, _printed(stdout), _printed(stderr))
 
 

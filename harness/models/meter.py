@@ -84,8 +84,8 @@ class Meter:
                 if not self._fits(worst):
                     raise Paused(self._refusal(worst))
                 self._changed.wait()
+            self._save_charge(worst)
             self._in_flight.append(worst)
-            self._save_charge()
         bill = Bill()
         try:
             yield bill
@@ -97,6 +97,7 @@ class Meter:
 
     def _settle(self, stage: str, worst: float, spend: Spend | None) -> None:
         with self._changed:
+            self._changed.notify_all()  # first, since a write below may fail
             self._in_flight.remove(worst)
             self._charged += worst if spend is None or spend.dollars is None else spend.dollars
             if spend and spend.calls:
@@ -104,10 +105,9 @@ class Meter:
                 self._stages[stage] = self._stages.get(stage, Spend()) + spend
                 self._cache.put("spend", stage, self._stages[stage].model_dump_json())
             self._save_charge()
-            self._changed.notify_all()
 
-    def _save_charge(self) -> None:
-        self._cache.put("meter", "charged", repr(self._charged + sum(self._in_flight)))
+    def _save_charge(self, more: float = 0) -> None:
+        self._cache.put("meter", "charged", repr(self._charged + sum(self._in_flight) + more))
 
     def _refusal(self, worst: float) -> str:
         held = f", ${self._held:.4f} is kept for held-out" if self._held else ""

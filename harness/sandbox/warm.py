@@ -108,7 +108,7 @@ def _execute(argv: list[str]) -> int:
         return _CANNOT_RUN
 
 
-def main(root: Path, system: list[str], leftovers: list[str]) -> None:
+def main(root: Path, system: list[str]) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
@@ -116,9 +116,8 @@ def main(root: Path, system: list[str], leftovers: list[str]) -> None:
         seccomp.program()
     with suppress(BrokenPipeError):
         Server(root, system).serve(requests, replies)
-    for folder in [str(root), *leftovers]:  # the owner was killed, or it would have sent SIGTERM
-        shutil.rmtree(folder, ignore_errors=True)
+    shutil.rmtree(root, ignore_errors=True)  # the owner was killed, or it would have sent SIGTERM
 
 
 if __name__ == "__main__":
-    main(Path.cwd(), *json.loads(sys.argv[1]))
+    main(Path.cwd(), json.loads(sys.argv[1]))

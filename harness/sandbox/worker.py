@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import IO, Self, cast
 
+from dev_splits.disk import require_room
 from dev_splits.errors import RunError
 from harness.sandbox import system
 from harness.sandbox.limits import Completed, Job
@@ -20,16 +21,17 @@ _readable_paths = cache(system.readable_paths)
 class Worker:
     """Runs jobs one after another. For one thread at a time.
 
-    If this process is killed, the warm one removes its own folder and the `leftovers`.
+    If this process is killed, the warm one removes its own folder.
     """
 
-    def __init__(self, leftovers: Sequence[Path] = ()) -> None:
+    def __init__(self) -> None:
+        require_room(Path(tempfile.gettempdir()))
         self._folder = tempfile.TemporaryDirectory(prefix="skillratchet-")
         root = Path(self._folder.name)
         packages, self.scratch = root / "packages", root / "scratch"
         system.link_packages(packages)
         self.scratch.mkdir()
-        paths = json.dumps([[packages, *_readable_paths()], leftovers], default=str)
+        paths = json.dumps([packages, *_readable_paths()], default=str)
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "harness.sandbox.warm", paths],
             stdin=subprocess.PIPE,
@@ -55,6 +57,8 @@ class Worker:
             return [self._reply() for _ in jobs]
         except (OSError, ValueError) as error:
             raise RunError("the sandbox's process ended unexpectedly") from error
+        finally:
+            require_room(self.scratch.parent)
 
     def _reply(self) -> Completed:
         status, stopped, sizes = json.loads(self._replies.readline())
