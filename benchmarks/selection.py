@@ -26,6 +26,7 @@ CASES = (
     *(f"{climate}@{budget}" for budget in (2000, 8000) for climate in BARREN),
     *(f"{climate}@{budget}" for budget in (4000, 8000) for climate in FERTILE),
 )
+COLUMNS = ("Climate", "Runs", "Gain", "With promising", "Changed", "Skills", "Useful")
 PEERS = ("greedy", "1se", "gepa")
 PEER_BUDGETS = (500, 2000, 8000)
 
@@ -55,6 +56,7 @@ def evolve_in(world: Any, budget: int, seed: int) -> Any:
         propose=propose,
         max_runs=budget,
         seed=seed,
+        workers=1,
     )
 
 
@@ -95,10 +97,8 @@ def main() -> None:
     parser.add_argument("--rerun-peers", action="store_true")
     options = parser.parse_args()
     worlds = yardstick(options.yardstick, "world")
-    print(
-        "| Climate | Runs | Gain | With promising | Changed | Skills | Useful | Best peer | Targeted |"
-    )
-    print("|---" * 9 + "|")
+    print("|", " | ".join(COLUMNS), "| Best peer | Targeted |")
+    print("|---" * (len(COLUMNS) + 2) + "|")
     for case in options.only:
         climate, budget = case.partition("@")[0], int(case.partition("@")[2])
         rows = np.array(list(lineages(worlds, climate, budget, range(options.seeds))))
@@ -108,7 +108,8 @@ def main() -> None:
         peer = max(gain for name, gain in peers.items() if name.startswith(PEERS))
         print(
             f"| {climate} | {budget:,} | {gain:.1f} ± {error:.1f} | {best:.1f} | {changed:.0%} "
-            f"| {skills:.1f} | {useful / (skills or 1):.0%} | {peer:.1f} | {peers['targeted']:.1f} |",
+            f"| {skills:.1f} | {useful / (skills or 1):.0%} "
+            f"| {peer:.1f} | {peers['targeted']:.1f} |",
             flush=True,
         )
 

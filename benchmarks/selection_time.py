@@ -40,7 +40,7 @@ def main() -> None:
     methods = (evolve_in, peers.gepa(0.5, 3), peers.gepa(0.25, 8))
     for method in methods:  # imports are not per run
         method(worlds.World(worlds.Climate(), 0), 500, 0)
-    print("| Tasks | Runs | skillratchet, µs a run | gepa 50%/3 | gepa 25%/8 |")
+    print("| Tasks | Runs | skillratchet | gepa 50%/3 | gepa 25%/8 |")
     print("|---" * 5 + "|")
     for tasks, budget in SIZES:
         climate = worlds.Climate(dev_tasks=tasks)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from dev_splits.disk import stopping_if_full
 from dev_splits.errors import Overrun, Paused, SkillratchetError, Waiting
 from dev_splits.files import digest
 from dev_splits.tasks import Task
@@ -171,7 +172,8 @@ def has_runs(cache: Cache) -> bool:
 
 def _attempt(work: Callable[[Item], str], item: Item) -> str | Waiting | _Fault:
     try:
-        return work(item)
+        with stopping_if_full():
+            return work(item)
     except Waiting as waiting:
         return waiting
     except SkillratchetError:

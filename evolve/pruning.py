@@ -54,7 +54,7 @@ def prune(
     retired: list[Entry] = []
     for skill in sorted(start, key=lambda skill: -skill.tokens):
         edit = Edit(retire=(skill.name,))
-        entries.append(entry := Entry(edit, edit, 1, ()))
+        entries.append(entry := Entry(edit, edit, -1, -skill.tokens, 1, ()))
         without = library.edited(edit)
         if not (differences := compare(ledger, sample, library, without, repeats, skill.name)):
             continue

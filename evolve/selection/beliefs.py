@@ -136,10 +136,11 @@ def normalised(logs: Floats, axis: int) -> Floats:
 
 
 def _mixed(matrix: Floats, values: Floats) -> Floats:
-    """Apply a matrix along the second axis."""
-    sides, rows, candidates, tasks = values.shape
-    flat = matrix @ values.reshape(sides, rows, candidates * tasks)
-    return flat.reshape(sides, len(matrix), candidates, tasks)
+    """Apply a matrix along the second axis, in pieces too small for BLAS to start threads."""
+    sides, _, candidates, tasks = values.shape
+    mixed = np.empty((sides, len(matrix), candidates, tasks), np.float32)
+    np.matmul(matrix, values.swapaxes(1, 2), out=mixed.swapaxes(1, 2))
+    return mixed
 
 
 def _weighted(weights: Floats, values: Floats) -> Floats:

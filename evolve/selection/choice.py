@@ -7,7 +7,7 @@ import numpy as np
 
 from evolve.selection.beliefs import LIFT, Beliefs, Expectation, Flags
 
-SURE = 0.5  # the least chance of a general gain with which a candidate is considered
+SURE = 0.65  # the least chance of a general gain with which a candidate is considered
 PRICE = 0.002  # what each member must add to the mean score, beside
 SHARE = 0.02  # this share of the whole gain, since a long library dilutes every skill
 SHOWN_CREDIT = 0.5
@@ -23,7 +23,7 @@ def credited(beliefs: Beliefs, shown: Flags) -> tuple[Expectation, Flags]:
     untestable = ~shown @ (1 - beliefs.seen.base) ** 2 < FEW_FAILURES
     strong = np.where(shown, np.float32(SHOWN_CREDIT), np.float32(1)) * beliefs.general.strong
     strong[LIFT, untestable] = beliefs.seen.strong[LIFT, untestable]
-    worthy = (beliefs.real[LIFT] > SURE) | (untestable & (strong[LIFT].max(axis=1) > SURE))
+    worthy = (beliefs.real[LIFT] > SURE) | (untestable & (strong[LIFT].max(axis=1) > 0.5))
     return replace(beliefs.general, strong=strong), worthy
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from evolve.selection.beliefs import HARM, LIFT, Beliefs, Flags, chance
 
 BUNDLE = 3  # undecided candidates in one run; with more, they mask one another
+MOST_CARRIED = 0.4  # of the runs, on average: an effect shows only against enough without it
 CROWDED = 0.9  # a bundle is full once it is expected to hold this many that work
 LEFT_OUT = 0.35  # how often a run omits each member of the best guess, to keep measuring it
 HOPELESS = 0.04  # a candidate with less chance of a general gain gets no more runs
@@ -38,13 +39,13 @@ def plan_runs(
     by_task = np.cumsum(worth[[*guess, *np.flatnonzero(live)]].sum(axis=0) ** FOCUS)
     tasks = np.searchsorted(by_task, (np.arange(runs) + rng.random()) / runs * by_task[-1])
     draws = SPREAD * np.log(worth[live][:, tasks].T) + rng.gumbel(size=(runs, live.sum()))
-    size = min(BUNDLE, (live.sum() + 1) // 2)
-    bundles = np.flatnonzero(live)[np.argsort(-draws, axis=1)[:, :size]]
-    wanted = np.concatenate([bundles, np.tile(np.array(guess, np.intp), (runs, 1))], axis=1)
-    carried = rng.random(wanted.shape) > LEFT_OUT
-    if size > 1:  # a lone candidate needs runs without it
-        real = beliefs.real[LIFT, bundles]
-        carried[:, :size] = real.cumsum(axis=1) - real < CROWDED
+    bundles = np.flatnonzero(live)[np.argsort(-draws, axis=1)[:, :BUNDLE]]
+    drawn = rng.random(bundles.shape) < MOST_CARRIED * max(1, live.sum() / BUNDLE)
+    real = beliefs.real[LIFT, bundles] * drawn
+    drawn &= real.cumsum(axis=1) - real < CROWDED
+    members = np.tile(np.array(guess, np.intp), (runs, 1))
+    wanted = np.concatenate([bundles, members], axis=1)
+    carried = np.concatenate([drawn, rng.random(members.shape) > LEFT_OUT], axis=1)
     return [
         (task, row[flags].tolist())
         for task, row, flags in zip(tasks.tolist(), wanted, carried, strict=True)

@@ -53,16 +53,25 @@ class Dev:
             totals[self.group[task]] = totals.get(self.group[task], 0.0) + difference
         return list(totals.values())
 
+    def gain(self, changes: list[float], tasks: Iterable[str]) -> Estimate:
+        gain, share = mean_gain(changes, [self.group[task] for task in tasks]), self.share
+        return Estimate(value=gain.value * share, low=gain.low * share, high=gain.high * share)
+
     def evidence(self, differences: Differences, tokens: int) -> Evidence:
-        gain = mean_gain(list(differences.values()), [self.group[task] for task in differences])
-        share = self.share
-        return Evidence(
-            effect=Estimate(value=gain.value * share, low=gain.low * share, high=gain.high * share),
-            tasks=len(differences),
-            fixed=tuple(sorted(task for task, change in differences.items() if change >= FLIP)),
-            broken=tuple(sorted(task for task, change in differences.items() if change <= -FLIP)),
-            tokens=tokens,
-        )
+        return evidence_of(self.gain(list(differences.values()), differences), differences, tokens)
+
+
+def evidence_of(
+    effect: Estimate, differences: Differences, tokens: int, fired: float | None = None
+) -> Evidence:
+    return Evidence(
+        effect=effect,
+        tasks=len(differences),
+        fixed=tuple(sorted(task for task, change in differences.items() if change >= FLIP)),
+        broken=tuple(sorted(task for task, change in differences.items() if change <= -FLIP)),
+        fired=fired,
+        tokens=tokens,
+    )
 
 
 def compare(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, zip_longest
 
 from dev_splits.files import digest
@@ -22,6 +22,8 @@ class Entry:
 
     edit: Edit
     net: Edit  # the same change made to the start, with the earlier edits that it builds on
+    skills: int  # what `net` adds
+    tokens: int
     round: int
     prompted_by: tuple[str, ...]
     reason: str = "not screened, for want of budget"
@@ -37,8 +39,15 @@ class Entry:
             evidence=self.evidence,
         )
 
-    def clashes(self, other: "Entry") -> bool:
-        return not set(self.net.names).isdisjoint(other.net.names)
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Two candidates that touch one skill exclude each other."""
+        return frozenset(self.net.names)
+
+
+def fit(entries: Sequence[Entry], room: tuple[int, int]) -> bool:
+    skills, tokens = room
+    return sum(e.skills for e in entries) <= skills and sum(e.tokens for e in entries) <= tokens
 
 
 class _Proposal(Frozen):
@@ -89,15 +98,16 @@ class Docket:
         if edit.digest in self._known:
             return
         self._known.add(edit.digest)
-        beneath = [entry.net for entry in guess if not set(entry.net.names).isdisjoint(edit.names)]
-        net = _between(self._start, self._start.edited(*beneath, edit))
-        entry = Entry(edit, net, package.round, _shown(package))
+        beneath = [entry.net for entry in guess if not entry.names.isdisjoint(edit.names)]
+        old, new = self._start, self._start.edited(*beneath, edit)
+        growth = len(new) - len(old), new.tokens - old.tokens
+        entry = Entry(edit, _between(old, new), *growth, package.round, _shown(package))
         self.entries.append(entry)
         if reason := self._vet(edit, package):
             entry.reason = reason
         elif package.library.edited(edit) == package.library:
             entry.reason = "duplicate: it changes nothing"
-        elif not net.names:
+        elif not entry.names:
             entry.reason = "it only undoes an earlier edit, whose worth is measured already"
         else:
             self.waiting.append(entry)

@@ -41,6 +41,7 @@ class Effects:
     def __init__(self) -> None:
         self.shown: Flags = np.zeros((0, 0), bool)
         self.mobility = _zeros(0)
+        self.sharpness = 1.0
         self._evidence = _zeros(2, len(STRENGTHS), 0, 0)
         self._base_evidence = _zeros(len(BASES), 0)
         self._past_motion = _zeros(len(MOBILITIES), 0)
@@ -74,9 +75,9 @@ class Effects:
         self._task, self._score = np.append(self._task, tasks), np.append(self._score, scores)
         self._told = _widened(self._told, len(runs))
         self._base_told = _widened(self._base_told, len(tasks))
-        sharpness = _sharpness(self._task, self._score)
+        self.sharpness = _sharpness(self._task, self._score)
         for _ in range(SWEEPS):
-            self._sweep(sharpness)
+            self._sweep()
             self._believe()
 
     def _settle_runs(self) -> None:
@@ -101,7 +102,7 @@ class Effects:
         motion = self._past_motion + self.beliefs.motion.sum(axis=1)
         self.mobility = MOBILITIES @ normalised(motion + np.log(MOBILITY_PRIOR)[:, None], axis=0)
 
-    def _sweep(self, sharpness: float) -> None:
+    def _sweep(self) -> None:
         """Each run revises what it tells, leaving its own earlier word out of what it hears."""
         run, tasks = self._run, self.shown.shape[1]
         pair = self._candidate * tasks + self._task[run]
@@ -115,12 +116,12 @@ class Effects:
         together, options = _combine(heard, run, len(self._task))
         lift, harm = together[:, run]
         chances = [chance(base[run], options[LIFT], harm), chance(base[run], lift, options[HARM])]
-        fit = sharpness * _fit(self._score[run], np.stack(chances))
+        fit = self.sharpness * _fit(self._score[run], np.stack(chances))
         change = DAMPING * (fit[:, 1:] - fit[:, :1] - self._told)
         self._told += change
         self._evidence += _totals(change, pair, self.shown.size).reshape(self._evidence.shape)
 
-        fit = sharpness * _fit(self._score, chance(BASES[:, None], *together))
+        fit = self.sharpness * _fit(self._score, chance(BASES[:, None], *together))
         change = DAMPING * (fit - self._base_told)
         self._base_told += change
         self._base_evidence += _totals(change, self._task, tasks)

@@ -14,7 +14,7 @@ from evolve.selection.power import Prospect, detectable, sign_flip_p
 from evolve.selection.settings import LoopSettings
 from skills_library.library import Library
 
-RESERVE = 0.2  # of the budget, until the gate is passed
+RESERVE = 0.25  # of the budget, until the gate is passed
 SEALED_SHARE = 0.5
 SEALED_AT_LEAST = 24  # tasks, where that leaves a quarter open
 MAX_REPEATS = 24
@@ -31,7 +31,7 @@ class Stake:
     power: float
 
 
-EARLY, TIMELY, LAST = Stake(1 / 3, 0.7), Stake(0.9, 0.6), Stake(0.9, 0.25)
+EARLY, TIMELY, LAST = Stake(0.25, 0.7), Stake(0.65, 0.6), Stake(0.65, 0.2)
 
 
 @dataclass(frozen=True)

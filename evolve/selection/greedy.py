@@ -4,7 +4,7 @@ from evolve.ledger import Request
 from evolve.lineage import Lineage
 from evolve.package import Failure
 from evolve.selection.dev import compare
-from evolve.selection.docket import Entry
+from evolve.selection.docket import Entry, fit
 from evolve.selection.schedule import Round
 from evolve.selection.workshop import Workshop
 
@@ -45,10 +45,10 @@ class Greedy:
 
     def _try(self, entry: Entry, round: Round) -> None:
         shop, old = self._shop, self._library
-        displaced = [kept for kept in self._kept if kept.clashes(entry)]
+        displaced = [kept for kept in self._kept if kept.names & entry.names]
         members = [*(kept for kept in self._kept if kept not in displaced), entry]
         new = shop.start.edited(*(member.net for member in members))
-        if not shop.settings.admits(new, shop.start):
+        if not fit(members, shop.settings.room(shop.start)):
             entry.reason = "size: the library has no room for it"
             return
         if shop.ledger.left < self._cost:

@@ -45,7 +45,7 @@ class Screening:
         trials = self._trials
         room = max(4, self._ledger.budget // RUNS_PER_TASK) - len(trials.tasks)
         new = self._admit(
-            [t for t in opened if t.id not in self._offered][: min(max(0, room), runs)]
+            [t for t in opened if t.id not in self._offered][: max(0, min(room, runs // 2))]
         )
         trials.draw([(task, []) for task in new[: min(trials.doubts, runs // 12)]], "Baseline")
         draws = np.log(self._promise() + 1e-9) + self._rng.gumbel(size=len(trials.tasks))
@@ -88,7 +88,7 @@ class Screening:
         effects = self._trials.effects
         expected, _ = credited(effects.beliefs, effects.shown)
         base, level = expected.base, expected.scores(self._guess)
-        noise = 0.0 if self._trials.steady else 2 * np.mean(base * (1 - base))
+        noise = 0.0 if self._trials.steady else 2 * np.mean(base * (1 - base)) / effects.sharpness
         return Prospect(
             float(np.mean(level - base)), float(np.mean((level - base) ** 2)), float(noise)
         )
@@ -155,7 +155,7 @@ class Screening:
     def _check(self, previous: list[int], count: int) -> Evidence | None:
         """Compare the guess with the previous one as wholes, since skills can conflict."""
         trials = self._trials
-        while set(self._guess) != set(previous):
+        while self.library != trials.library(previous):
             old, new = (
                 trials.first([(task, members) for task in range(count)], "Compare")
                 for members in (previous, self._guess)

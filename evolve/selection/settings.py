@@ -28,7 +28,6 @@ class LoopSettings:
             return self.max_runs
         return max(1_000, 24 * tasks) if deterministic else min(4_000, max(600, 16 * tasks))
 
-    def admits(self, library: Library, start: Library) -> bool:
-        """Whether a library is within the caps, or no further over them than the start."""
-        few = len(library) <= max(self.max_skills, len(start))
-        return few and ((tokens := library.tokens) <= self.max_tokens or tokens <= start.tokens)
+    def room(self, start: Library) -> tuple[int, int]:
+        """The skills and the tokens that a library may gain."""
+        return max(0, self.max_skills - len(start)), max(0, self.max_tokens - start.tokens)

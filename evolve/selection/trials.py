@@ -8,7 +8,7 @@ import numpy as np
 from dev_splits.tasks import Task
 from evolve.ledger import Ledger, Request
 from evolve.runner import Outcome
-from evolve.selection.docket import Entry
+from evolve.selection.docket import Entry, fit
 from evolve.selection.effects import Effects
 from evolve.selection.settings import LoopSettings
 from skills_library.library import Library
@@ -28,7 +28,7 @@ class Trials:
         self.effects = Effects()
         self._carried: Counter[str] = Counter()  # by skill, in runs that say what they used
         self._fired: Counter[str] = Counter()
-        self._start, self._ledger, self._settings = start, ledger, settings
+        self._start, self._ledger, self._room = start, ledger, settings.room(start)
         self._scores: dict[tuple[int, str], dict[int, float]] = {}  # by repeat
         self._libraries: dict[frozenset[int], Library] = {}
         self._agreed = STEADY_AFTER if deterministic else 0
@@ -69,10 +69,10 @@ class Trials:
         members: list[int] = []
         touched: set[str] = set()
         for candidate in wanted:
-            if touched.isdisjoint(names := self.entries[candidate].net.names):
+            if touched.isdisjoint(names := self.entries[candidate].names):
                 members.append(candidate)
-                touched.update(names)
-        while not self._settings.admits(self.library(members), self._start):
+                touched |= names
+        while not fit([self.entries[member] for member in members], self._room):
             members.pop()
         return members
 
