@@ -148,7 +148,7 @@ class Project:
                 opened=sorted({*known.dev, *known.opened}),
                 number=known.number + 1,
             )
-        self.manifest.lineages[name] = known
+        self.manifest.lineages[name], self.manifest.setting = known, self.setting
         self.manifest.write(self.out)
         return known
 
@@ -181,7 +181,7 @@ def project_in(
             progress.say(f"{len(moved)} tasks left held-out, since new ones relate them to dev.")
         store = LibraryStore(out / "library")
         project = Project(out, engine, rig, functions, manifest, splits, store, progress)
-        manifest.setting = project.setting
+        manifest.setting = manifest.setting or project.setting
         manifest.write(out)
         write_record(out / SPLIT_FILE, splits[0])
         yield project

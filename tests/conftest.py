@@ -11,3 +11,8 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("needs the public data in ../shared")
     return SHARED
+
+
+def pytest_itemcollected(item):
+    if "small_model" in item.fixturenames:
+        item.add_marker("small_model")

@@ -6,11 +6,19 @@ from pathlib import Path
 
 SKILL = {"name": "skip-void", "description": "For ledgers.", "body": "Leave void rows out."}
 
-sys.stdin.read()
-if Path("reply.schema.json").exists():
-    print(json.dumps({"candidates": [{"rationale": "Void rows were counted.", "put": [SKILL]}]}))
-else:
-    skills = "".join(path.read_text("utf-8") for path in Path(".agents/skills").glob("*/SKILL.md"))
+
+def answer():
+    if Path("reply.schema.json").exists():
+        return json.dumps({"candidates": [{"rationale": "Void rows counted.", "put": [SKILL]}]})
+    skills = "".join(path.read_text("utf-8") for path in Path(".claude/skills").glob("*/SKILL.md"))
     rows = [line.split(",") for line in Path("amounts.csv").read_text("utf-8").splitlines()]
-    print(sum(int(amount) for amount, state in rows if state != "void" or "void" not in skills))
     Path("amounts.csv").unlink()
+    return str(sum(int(amount) for amount, state in rows if state not in skills))
+
+
+sys.stdin.read()
+if "stream-json" in sys.argv:
+    event = {"type": "result", "subtype": "success", "result": answer(), "total_cost_usd": 0.15}
+    print(json.dumps(event))
+else:
+    print(answer())
