@@ -26,7 +26,7 @@ CASES = (
     *(f"{climate}@{budget}" for budget in (2000, 8000) for climate in BARREN),
     *(f"{climate}@{budget}" for budget in (4000, 8000) for climate in FERTILE),
 )
-COLUMNS = ("Climate", "Runs", "Gain", "With promising", "Changed", "Skills", "Useful")
+COLUMNS = ("Climate", "Runs", "Gain", "With promising", "Changed", "Skills", "Useful", "Covered")
 PEERS = ("greedy", "1se", "gepa")
 PEER_BUDGETS = (500, 2000, 8000)
 
@@ -72,7 +72,17 @@ def lineages(worlds: ModuleType, climate: str, budget: int, seeds: range) -> Ite
         kept, start = bodies(result.library), world.true_score([])
         best = kept if result.promising is None else bodies(result.promising)
         gains = (100 * (world.true_score(library) - start) for library in (kept, best))
-        yield [*gains, bool(kept), len(kept), sum(world.kind(text) == "useful" for text in kept)]
+        useful = sum(world.kind(text) == "useful" for text in kept)
+        yield [*gains, bool(kept), len(kept), useful, covered(world, result)]
+
+
+def covered(world: Any, result: Any) -> int:
+    """How many kept skills have their true effect, beside the others, within their interval."""
+    kept, count = set(bodies(result.library)), 0
+    for candidate in (c for c in result.lineage.candidates if c.status == "kept"):
+        truth = world.true_score(kept) - world.true_score(kept - set(bodies(candidate.edit.put)))
+        count += candidate.evidence.effect.low <= truth <= candidate.evidence.effect.high
+    return count
 
 
 def peer_gains(options: argparse.Namespace, climate: str, budget: int) -> dict[str, float]:
@@ -102,13 +112,13 @@ def main() -> None:
     for case in options.only:
         climate, budget = case.partition("@")[0], int(case.partition("@")[2])
         rows = np.array(list(lineages(worlds, climate, budget, range(options.seeds))))
-        gain, best, changed, skills, useful = rows.mean(axis=0)
+        gain, best, changed, skills, useful, within = rows.mean(axis=0)
         error = rows[:, 0].std() / len(rows) ** 0.5
         peers = peer_gains(options, climate, budget)
         peer = max(gain for name, gain in peers.items() if name.startswith(PEERS))
         print(
             f"| {climate} | {budget:,} | {gain:.1f} ± {error:.1f} | {best:.1f} | {changed:.0%} "
-            f"| {skills:.1f} | {useful / (skills or 1):.0%} "
+            f"| {skills:.1f} | {useful / (skills or 1):.0%} | {within / (skills or 1):.0%} "
             f"| {peer:.1f} | {peers['targeted']:.1f} |",
             flush=True,
         )

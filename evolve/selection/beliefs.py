@@ -18,8 +18,11 @@ Indices = NDArray[np.intp]
 
 LIFT, HARM = 0, 1
 BASES: Floats = np.sin(np.linspace(0.07, np.pi / 2 - 0.07, 15, dtype=np.float32)) ** 2
-STRENGTHS: Floats = np.array([0.06, 0.15, 0.3, 0.55, 0.8, 0.97], np.float32)
-WEAK, STRONG = slice(2), slice(2, None)
+STRENGTHS: Floats = np.array([0.3, 0.55, 0.8, 0.97], np.float32)
+WEAK: Floats = np.array([0, 0.03, 0.06, 0.1, 0.16], np.float32)
+WEAK_PRIOR: Floats = np.array(
+    [[0.94, 0.02, 0.02, 0.01, 0.01], [0.9, 0.03, 0.03, 0.02, 0.02]], np.float32
+)
 
 
 class _Kind(NamedTuple):
@@ -29,12 +32,10 @@ class _Kind(NamedTuple):
     prior: tuple[float, float]  # as a lift, and as a harm
 
 
-_SOME, _FULL = (0, 0, 0.45, 0.4, 0.15, 0), (0, 0, 0, 0.2, 0.45, 0.35)
+_SOME, _FULL = (0.45, 0.4, 0.15, 0), (0, 0.2, 0.45, 0.35)
 _KINDS = (
-    _Kind(0.005, 0.03, (0, 0, 0.1, 0.2, 0.35, 0.35), (0.5, 0.87)),  # luck: a stray task flips
+    _Kind(0.005, 0.03, (0.1, 0.2, 0.35, 0.35), (0.52, 0.95)),  # luck: a stray task flips
     _Kind(0.005, 0.9, _FULL, (0.18, 0.001)),  # it learned its examples by heart
-    _Kind(1.0, 1.0, (1, 0, 0, 0, 0, 0), (0.025, 0.06)),
-    _Kind(1.0, 1.0, (0, 1, 0, 0, 0, 0), (0.015, 0.02)),
     *(
         _Kind(reach, max(reach, 0.35), strengths, (lift, harm))
         for reach, lift, harm in (
@@ -47,8 +48,7 @@ _KINDS = (
     ),
 )
 _GENERAL = slice(2, None)  # the kinds whose effect carries over to unseen tasks
-_BROAD = slice(2, 4)  # those with a weak effect on every task
-_SPARSE = slice(4, -2)  # those that act on some tasks only, and so tell movable tasks from stuck
+_SPARSE = slice(2, -2)  # those that act on some tasks only, and so tell movable tasks from stuck
 _REACH, _SHOWN, _PROFILE, KIND_PRIOR = (
     np.array(column, np.float32).T for column in zip(*_KINDS, strict=True)
 )
@@ -80,6 +80,7 @@ class Expectation:
 @dataclass(frozen=True)
 class Beliefs:
     kinds: Floats
+    weak: Floats  # the chance of each weak strength
     strengths: Floats  # the chance of each strength; the rest is the chance of no effect
     seen: Expectation  # on these tasks
     general: Expectation  # less what is owed to luck or to memory
@@ -88,19 +89,19 @@ class Beliefs:
     @cached_property
     def real(self) -> Floats:
         """The chance that each candidate has a general effect, by side."""
-        return np.asarray(self.kinds[:, _GENERAL].sum(axis=1))
+        return np.asarray(1 - self.kinds[:, :2].sum(axis=1) * self.weak[:, 0])
 
     @cached_property
     def variance(self) -> Floats:
-        return np.maximum(_weighted(STRENGTHS**2, self.strengths) - self.seen.alone() ** 2, 0)
+        return np.maximum(_weighted(STRENGTHS**2, self.strengths) - self.seen.strong**2, 0)
 
     @property
     def weak_variance(self) -> Floats:
-        return STRENGTHS[WEAK] ** 2 @ self.kinds[:, _BROAD] - self.seen.weak**2
+        return WEAK**2 @ self.weak - self.seen.weak**2
 
 
 def believe(
-    evidence: Floats, shown: Flags, base: Floats, prior: Floats, mobility: Floats
+    evidence: Floats, weak: Floats, shown: Flags, base: Floats, prior: Floats, mobility: Floats
 ) -> Beliefs:
     """The posterior, given each strength's log likelihood ratio against no effect."""
     ratio = np.exp(np.clip(evidence, -30, 30))
@@ -118,12 +119,11 @@ def believe(
     odds = (kinds[LIFT] * _REACH[:, None])[..., None] * (by_kind[LIFT] - 1)
     motion = 1 + odds[0] + MOBILITIES[:, None, None] * odds[_SPARSE].sum(axis=0)
     motion = np.log(np.maximum(motion, 0.05)) * ~shown
-    weak = STRENGTHS[WEAK] @ kinds[:, _BROAD]
     seen, lasting = (
-        Expectation(base, weak, _weighted(STRENGTHS[STRONG], chances[:, STRONG]))
+        Expectation(base, WEAK @ weak, _weighted(STRENGTHS, chances))
         for chances in (strengths, general)
     )
-    return Beliefs(kinds, strengths, seen, lasting, motion)
+    return Beliefs(kinds, weak, strengths, seen, lasting, motion)
 
 
 def chance(base: Floats, lift: Floats, harm: Floats) -> Floats:

@@ -14,8 +14,8 @@ from evolve.selection.beliefs import (
     MOBILITIES,
     MOBILITY_PRIOR,
     STRENGTHS,
-    STRONG,
     WEAK,
+    WEAK_PRIOR,
     Flags,
     Floats,
     Indices,
@@ -28,9 +28,11 @@ SWEEPS = 2
 DAMPING = 0.5
 KIND_PRIOR_WEIGHT = 40  # in candidates
 BASE_PRIOR_WEIGHT = 5  # in tasks
-MAX_SHARPNESS = 16.0
+BASE_TRUST = 1  # in runs: what earlier rounds are taken to have told of a base
+MAX_SHARPNESS = 30.0
+GRID_SHARPNESS = 3.0  # any sharper, and the gaps between BASES would pass for effects
 
-_STEPS = np.diff(STRENGTHS[STRONG], prepend=np.float32(0))
+_STEPS = np.diff(STRENGTHS, prepend=np.float32(0))
 _AT_LEAST = np.triu(np.ones((len(_STEPS),) * 2, np.float32))
 _BASE_PRIOR = normalised(-np.log(BASES * (1 - BASES) + 0.1), axis=0)  # most pass or fail reliably
 
@@ -44,6 +46,7 @@ class Effects:
         self.sharpness = 1.0
         self._evidence = _zeros(2, len(STRENGTHS), 0, 0)
         self._base_evidence = _zeros(len(BASES), 0)
+        self._weak_evidence = self._weak_told = _zeros(2, len(WEAK), 0)
         self._past_motion = _zeros(len(MOBILITIES), 0)
         self._past_kinds = KIND_PRIOR * KIND_PRIOR_WEIGHT
         self._kind_prior, self._base_prior = KIND_PRIOR, _BASE_PRIOR
@@ -64,8 +67,14 @@ class Effects:
         self._past_motion += self.beliefs.motion[:, gone].sum(axis=1)
         untested = _zeros(2, len(STRENGTHS), *shown.shape)
         self._evidence = np.concatenate([self._evidence[:, :, kept], untested], axis=2)
+        self._weak_evidence = _widened(self._weak_evidence[..., kept], len(shown))
         self.shown = np.concatenate([self.shown[kept], shown])
         self._settle_runs()
+
+    def fix_bases(self, scores: Floats) -> None:
+        """With a deterministic runner, the start's scores are the bases."""
+        self._base_evidence = 100 * _fit(scores, BASES[:, None])
+        self._believe()
 
     def observe(self, tasks: Indices, carried: Flags, scores: Floats) -> None:
         """Take in runs: each one's task, its row of candidates carried, and its score."""
@@ -83,7 +92,7 @@ class Effects:
     def _settle_runs(self) -> None:
         """What the runs so far have told stays as it is."""
         self._task = self._run = self._candidate = np.zeros(0, np.intp)
-        self._score = _zeros(0)
+        self._score, self._weak_told = _zeros(0), np.zeros_like(self._weak_evidence)
         self._told, self._base_told = _zeros(2, len(STRENGTHS), 0), _zeros(len(BASES), 0)
         self._believe()
 
@@ -96,7 +105,10 @@ class Effects:
             self._base_prior = counts / counts.sum()
         self._bases = likelihood * self._base_prior[:, None]
         base = BASES @ self._bases / self._bases.sum(axis=0)
-        self.beliefs = believe(self._evidence, self.shown, base, self._kind_prior, self.mobility)
+        weak = normalised(self._weak_evidence + np.log(WEAK_PRIOR)[..., None], axis=1)
+        self.beliefs = believe(
+            self._evidence, weak, self.shown, base, self._kind_prior, self.mobility
+        )
         kinds = self._past_kinds + self.beliefs.kinds.sum(axis=2)
         self._kind_prior = kinds / kinds.sum(axis=1, keepdims=True)
         motion = self._past_motion + self.beliefs.motion.sum(axis=1)
@@ -104,7 +116,8 @@ class Effects:
 
     def _sweep(self) -> None:
         """Each run revises what it tells, leaving its own earlier word out of what it hears."""
-        run, tasks = self._run, self.shown.shape[1]
+        run, runs, tasks = self._run, len(self._task), self.shown.shape[1]
+        sharpness = min(self.sharpness, GRID_SHARPNESS)
         pair = self._candidate * tasks + self._task[run]
         heard = self.beliefs.strengths.reshape(2, len(STRENGTHS), self.shown.size).take(pair, 2)
         idle = np.maximum(1 - heard.sum(axis=1, keepdims=True), 1e-6)
@@ -113,35 +126,52 @@ class Effects:
         bases = self._bases[:, self._task] * np.exp(-self._base_told)
         base = BASES @ bases / bases.sum(axis=0)
 
-        together, options = _combine(heard, run, len(self._task))
+        spared = np.exp(_totals(np.log(1 - self.beliefs.seen.weak[:, self._candidate]), run, runs))
+        greatest, options = _greatest(heard, run, runs)
+        together, options = 1 - spared * (1 - greatest), 1 - spared[:, None, run] * (1 - options)
         lift, harm = together[:, run]
         chances = [chance(base[run], options[LIFT], harm), chance(base[run], lift, options[HARM])]
-        fit = self.sharpness * _fit(self._score[run], np.stack(chances))
+        fit = sharpness * _fit(self._score[run], np.stack(chances))
         change = DAMPING * (fit[:, 1:] - fit[:, :1] - self._told)
         self._told += change
         self._evidence += _totals(change, pair, self.shown.size).reshape(self._evidence.shape)
 
-        fit = self.sharpness * _fit(self._score, chance(BASES[:, None], *together))
+        fit = sharpness * _fit(self._score, chance(BASES[:, None], *together))
         change = DAMPING * (fit - self._base_told)
         self._base_told += change
         self._base_evidence += _totals(change, self._task, tasks)
+        self._contrast(pair, chance(base, *together))
+
+    def _contrast(self, pair: Indices, expected: Floats) -> None:
+        """Weak effects, from runs with and without a candidate on the same task.
+
+        An error in a task's base would pass for a weak effect. In this contrast it cancels.
+        """
+        shape, residual = self.shown.shape, self._score - expected
+        ones = np.ones_like(residual)
+        runs, total, level = _totals(np.stack([ones, residual, expected]), self._task, shape[1])
+        own = _totals(np.stack([ones, residual])[:, self._run], pair, self.shown.size)
+        carried, carried_total = own.reshape(2, *shape)
+        level, share = level / np.maximum(runs, 1), carried / (runs + BASE_TRUST)
+        weight = self.sharpness / (level * (1 - level) + 0.02)
+        stake = np.stack([1 - level, -level])[:, None]
+        information = (weight * stake**2 * carried * (1 - share)).sum(axis=2)
+        pull = (weight * stake * (carried_total - share * total)).sum(axis=2)
+        pull += information * self.beliefs.seen.weak
+        told = WEAK[:, None] * pull[:, None] - WEAK[:, None] ** 2 * information[:, None] / 2
+        change = DAMPING * (told - self._weak_told)
+        self._weak_told += change
+        self._weak_evidence += change
 
 
-def _combine(chances: Floats, run: Indices, runs: int) -> tuple[Floats, Floats]:
-    """Each run's expected effect; and the same had one candidate no effect, or each strength."""
-    spares = 1 - STRENGTHS[WEAK] @ chances[:, WEAK]
-    under = np.maximum(1 - _AT_LEAST @ chances[:, STRONG], 1e-4)  # each strong strength
-    own = np.concatenate([spares[:, None], under], axis=1)
-    whole = np.exp(_totals(np.log(own), run, runs))
-    others = whole.take(run, axis=2) / own
-    greatest = (_STEPS @ (1 - others[:, 1:]))[:, None]
-    options = [
-        greatest,
-        greatest + (1 - greatest) * STRENGTHS[WEAK, None],
-        greatest + (_AT_LEAST.T * _STEPS) @ others[:, 1:],
-    ]
-    together = 1 - whole[:, 0] * (1 - _STEPS @ (1 - whole[:, 1:]))
-    return together, 1 - others[:, :1] * (1 - np.concatenate(options, axis=1))
+def _greatest(chances: Floats, run: Indices, runs: int) -> tuple[Floats, Floats]:
+    """Each run's greatest strength; and the same had one candidate none, or each strength."""
+    under = np.maximum(1 - _AT_LEAST @ chances, 1e-4)
+    all_under = np.exp(_totals(np.log(under), run, runs))
+    others_under = all_under.take(run, axis=2) / under
+    without = (_STEPS @ (1 - others_under))[:, None]
+    given = without + (_AT_LEAST.T * _STEPS) @ others_under
+    return _STEPS @ (1 - all_under), np.concatenate([without, given], axis=1)
 
 
 def _fit(scores: Floats, chances: Floats) -> Floats:

@@ -35,6 +35,8 @@ class Ratchet:
             screening.library, failures, screening.promise(), opened, wanted, round
         )
         candidates = shop.propose(packages, screening.guess, 2 * wanted)
+        if shop.dry:  # no later round will need the runs
+            until += runs * round.to_come
         evidence = screening.screen(candidates, until - ledger.runs)
         if evidence:
             shop.history.add(

@@ -20,7 +20,7 @@ WAVES = 8  # batches in a round, each planned from the ones before
 RUNS_PER_TASK = 12  # of the whole budget; a small budget screens on fewer tasks
 ENOUGH_NOISY, ENOUGH_STEADY = 6, 1  # a round's most runs for each candidate and task
 CARRIED_OVER = 10  # undecided candidates that stay for the next round
-STILL_PLAUSIBLE = 0.15
+STILL_PLAUSIBLE, CERTAIN = 0.15, 0.999  # chances of a general gain
 CHECK_NOISY, CHECK_STEADY = 16, 4
 
 
@@ -136,7 +136,8 @@ class Screening:
 
     def _wave(self, runs: int) -> None:
         trials, effects, live = self._trials, self._trials.effects, self._undecided()
-        pairs = (live.sum() + len(self._guess)) * len(trials.tasks)
+        in_doubt = live.any() or (effects.beliefs.real[LIFT, self._guess] < CERTAIN).any()
+        pairs = in_doubt * (live.sum() + len(self._guess)) * len(trials.tasks)
         runs = min(runs, -(-pairs * (ENOUGH_STEADY if trials.steady else ENOUGH_NOISY) // WAVES))
         if runs > 0:
             planned = plan_runs(effects.beliefs, effects.shown, live, self._guess, runs, self._rng)

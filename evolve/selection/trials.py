@@ -57,6 +57,9 @@ class Trials:
         self.entries = [*(self.entries[index] for index in kept), *new]
         self._libraries.clear()
         self.effects.replace_candidates(kept, shown)
+        if self.steady:
+            scores = [self._scores[task, self._start.digest][0] for task in range(len(self.tasks))]
+            self.effects.fix_bases(np.array(scores, np.float32))
 
     def library(self, members: Sequence[int]) -> Library:
         key = frozenset(members)

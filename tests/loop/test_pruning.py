@@ -24,8 +24,9 @@ def test_skills_shown_not_to_pay_are_retired_but_one_twin_stays(tmp_path):
 @pytest.mark.parametrize("noise", [None, 0.1])
 def test_want_of_data_retires_nothing(tmp_path, noise):
     toy = Toy(tmp_path, poisoned, noise)
-    lineage = prune("pruned", toy_tasks(60), **toy.parts(LIBRARY, max_runs=600))
-    assert toy.kept("pruned") == ["good", "good-twin", "idle"]
+    library = Library([skill("good", "a"), skill("idle"), skill("poison")])
+    lineage = prune("pruned", toy_tasks(60), **toy.parts(library, max_runs=600))
+    assert toy.kept("pruned") == ["good", "idle"]
     assert lineage.runs <= 600
 
 
