@@ -22,7 +22,6 @@ from skills_library.skill import Skill
 
 STREAM_FILE = "candidates.jsonl"
 _READERS: dict[str, Reader] = {"checks": "vote", "llm-verifier": "judge"}
-WRITTEN_PER_ROUND = 4  # packages: writing costs far more than a run, and gives several candidates
 
 
 def build_vetting(engine: Engine, rig: Rig, dev: Sequence[Task]) -> Vetting:
@@ -46,7 +45,7 @@ def build_proposer(
     briefing = Briefing(
         reader if rig.pools else "worker", rig.pools, rig.mode == "revise", miner and miner.hints
     )
-    proposer = WritingProposer(_writer(engine, name), briefing, vet, WRITTEN_PER_ROUND)
+    proposer = WritingProposer(_writer(engine, name), briefing, vet, engine.settings.packages)
     return Recording(proposer, out / STREAM_FILE, lineage, seed)
 
 

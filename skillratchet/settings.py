@@ -8,6 +8,7 @@ from cyclopts import Group, Parameter
 
 from dev_splits.errors import BadInput
 
+_COUNTS = ("max_runs", "workers", "max_steps", "packages", "max_skills", "max_library_tokens")
 _TITLES = ("Who does the work", "Evolution", "Budget", "Data", "LLM-as-a-Verifier")
 _WHO, _EVOLUTION, _BUDGET, _DATA, _VERIFIER = (
     Parameter(group=Group(title, sort_key=place)) for place, title in enumerate(_TITLES)
@@ -46,6 +47,8 @@ class Settings:
 
     proposer: Annotated[str | None, _EVOLUTION] = None
     """Who writes candidates: miner, model, an agent as for --agent, or replay:FILE."""
+    packages: Annotated[int, _EVOLUTION] = 4
+    """The most failure packages that a model or agent answers in a round."""
     seed: Annotated[int, _EVOLUTION] = 0
     """Fixes the split, the order of rollouts and the loop's choices."""
     risk: Annotated[float, _EVOLUTION] = 0.1
@@ -93,7 +96,7 @@ class Settings:
     def __post_init__(self) -> None:
         if not 0 < self.risk < 1:
             raise BadInput(f"--risk is a chance between 0 and 1, not {self.risk}")
-        for name in ("max_runs", "workers", "max_steps", "max_skills", "max_library_tokens"):
+        for name in _COUNTS:
             if (count := getattr(self, name)) is not None and count < 1:
                 raise BadInput(f"{flag(name)} must be at least 1, not {count}")
         if self.seed < 0:
