@@ -10,6 +10,7 @@ from evolve.selection.beliefs import LIFT, Beliefs, Expectation, Flags
 SURE = 0.65  # the least chance of a general gain with which a candidate is considered
 PRICE = 0.002  # what each member must add to the mean score, beside
 SHARE = 0.02  # this share of the whole gain, since a long library dilutes every skill
+CHANGE = 0.25  # a newcomer pays this much more, so that equals do not take turns
 SHOWN_CREDIT = 0.5
 FEW_FAILURES = 2.5
 
@@ -38,19 +39,19 @@ def choose(
     `feasible` drops from a list whatever cannot go together with the earlier ones.
     """
 
+    incumbents = set(guess)
+
     def value(members: list[int]) -> float:
         gain = float(np.mean(expected.scores(members) - expected.base))
-        return gain * (1 - SHARE) ** len(members) - PRICE * len(members)
+        dues = len(members) + CHANGE * len(set(members) - incumbents)
+        return gain * (1 - SHARE) ** len(members) - PRICE * dues
 
     guess = feasible([member for member in guess if member in options])
     while True:
-        smaller = [[other for other in guess if other != member] for member in guess]
-        moves = [guess, *map(feasible, smaller)]
-        for option in (option for option in options if option not in guess):
-            joined = feasible([option, *guess])
-            displaces = len(joined) <= len(guess)
-            moves += [joined, *(feasible([option, *rest]) for rest in smaller if displaces)]
-        best = max(moves, key=value)
-        if best is guess:
+        rests = [guess, *([other for other in guess if other != member] for member in guess)]
+        outsiders = [option for option in options if option not in guess]
+        moves = [*rests, *([option, *rest] for option in outsiders for rest in rests)]
+        best = max(map(feasible, moves), key=value)
+        if best == guess:
             return guess
         guess = best

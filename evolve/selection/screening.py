@@ -1,5 +1,8 @@
 """Screening: many candidates share the runs, and the best guess follows the evidence."""
 
+from itertools import cycle, islice
+from typing import NamedTuple
+
 import numpy as np
 
 from dev_splits.tasks import Task
@@ -7,9 +10,9 @@ from evolve.ledger import Ledger, Request
 from evolve.lineage import Evidence
 from evolve.package import Failure
 from evolve.selection.appraisal import appraise, is_worse
-from evolve.selection.beliefs import LIFT, Floats
+from evolve.selection.beliefs import LIFT, Flags, Floats
 from evolve.selection.choice import choose, credited
-from evolve.selection.design import plan_runs, undecided
+from evolve.selection.design import plan_runs, undecided, worth
 from evolve.selection.dev import Dev, paired
 from evolve.selection.docket import Entry
 from evolve.selection.power import Prospect
@@ -18,10 +21,18 @@ from skills_library.library import Library
 
 WAVES = 8  # batches in a round, each planned from the ones before
 RUNS_PER_TASK = 12  # of the whole budget; a small budget screens on fewer tasks
-ENOUGH_NOISY, ENOUGH_STEADY = 6, 1  # a round's most runs for each candidate and task
+RUNS_PER_REPEAT = 12  # of a round; a few repeats tell whether the runner is deterministic
+LEAST_TASKS = 4
 CARRIED_OVER = 10  # undecided candidates that stay for the next round
 STILL_PLAUSIBLE, CERTAIN = 0.15, 0.999  # chances of a general gain
-CHECK_NOISY, CHECK_STEADY = 16, 4
+
+
+class _Effort(NamedTuple):
+    runs_per_pair: int  # the most in a round, for each candidate and task
+    runs_per_check: int  # of a round, for each task on which versions are compared
+
+
+NOISY, STEADY = _Effort(6, 16), _Effort(1, 4)
 
 
 class Screening:
@@ -43,11 +54,11 @@ class Screening:
     def run(self, opened: list[Task], wanted: int, runs: int) -> list[Failure]:
         """Run the start on tasks new to screening, and the guess on those likeliest to fail."""
         trials = self._trials
-        room = max(4, self._ledger.budget // RUNS_PER_TASK) - len(trials.tasks)
-        new = self._admit(
-            [t for t in opened if t.id not in self._offered][: max(0, min(room, runs // 2))]
-        )
-        trials.draw([(task, []) for task in new[: min(trials.doubts, runs // 12)]], "Baseline")
+        room = max(LEAST_TASKS, self._ledger.budget // RUNS_PER_TASK) - len(trials.tasks)
+        unseen = [task for task in opened if task.id not in self._offered]
+        new = self._admit(unseen[: max(0, min(room, runs // 2))])
+        again = islice(cycle(new), min(trials.doubts, runs // RUNS_PER_REPEAT))
+        trials.draw([(task, []) for task in again], "Baseline")
         draws = np.log(self._promise() + 1e-9) + self._rng.gumbel(size=len(trials.tasks))
         likely = np.argsort(-draws)[:wanted].tolist()
         tasks = sorted({*likely, *trials.known(self._guess)})
@@ -67,9 +78,7 @@ class Screening:
         trials, until = self._trials, self._ledger.runs + runs
         self._enter(new)
         previous = self._guess
-        checked = min(
-            len(trials.tasks), max(4, runs // (CHECK_STEADY if trials.steady else CHECK_NOISY))
-        )
+        checked = min(len(trials.tasks), max(LEAST_TASKS, runs // self._effort.runs_per_check))
         until -= 2 * checked - sum(task < checked for task in trials.known(previous))
         for waves in range(WAVES, 0, -1):
             self._wave((until - self._ledger.runs) // waves)
@@ -92,6 +101,10 @@ class Screening:
         return Prospect(
             float(np.mean(level - base)), float(np.mean((level - base) ** 2)), float(noise)
         )
+
+    @property
+    def _effort(self) -> _Effort:
+        return STEADY if self._trials.steady else NOISY
 
     def _admit(self, tasks: list[Task]) -> range:
         """Start screening on these tasks, less any that the start cannot be scored on."""
@@ -130,17 +143,20 @@ class Screening:
                 if outcome is None:
                     self._barred[entry] = f"its runs end in errors: {self._ledger.last_error}"
 
-    def _undecided(self) -> np.ndarray:
+    def _undecided(self) -> Flags:
         allowed = np.array([entry not in self._barred for entry in self._trials.entries], bool)
         return np.asarray(undecided(self._trials.effects.beliefs, self._guess) & allowed)
 
     def _wave(self, runs: int) -> None:
-        trials, effects, live = self._trials, self._trials.effects, self._undecided()
-        in_doubt = live.any() or (effects.beliefs.real[LIFT, self._guess] < CERTAIN).any()
-        pairs = in_doubt * (live.sum() + len(self._guess)) * len(trials.tasks)
-        runs = min(runs, -(-pairs * (ENOUGH_STEADY if trials.steady else ENOUGH_NOISY) // WAVES))
-        if runs > 0:
-            planned = plan_runs(effects.beliefs, effects.shown, live, self._guess, runs, self._rng)
+        """One batch, and a new guess. Few candidates, or none in doubt, need fewer runs."""
+        trials, live, guess = self._trials, self._undecided(), self._guess
+        beliefs, shown = trials.effects.beliefs, trials.effects.shown
+        real = beliefs.real[LIFT]
+        pairs = (live.sum() + len(guess)) * len(trials.tasks)
+        runs = min(runs, -(-pairs * self._effort.runs_per_pair // WAVES))
+        if runs > 0 and (live.any() or (real[guess] < CERTAIN).any()):
+            worths = worth(beliefs, shown, guess, trials.steady)
+            planned = plan_runs(worths, real, live, guess, runs, self._rng)
             trials.draw([(task, trials.feasible(wanted)) for task, wanted in planned], "Screen")
             self.runs_per_task += runs / len(trials.tasks)
         self._choose()
