@@ -19,7 +19,7 @@ from tests.support.model_server import ModelServer, Seen
 from tests.support.protocol import report, ruling, verdict
 
 SEED, REPEATS = 2027, 15
-PRELUDE = "from pathlib import Path; from skillratchet import *; "
+PRELUDE = "from pathlib import Path; from skillratchet import Skill, load_tasks; "
 GENERATE = """
 import csv, json, shutil
 from dev_splits.example.generate import write_example
@@ -37,6 +37,7 @@ for row in rows[:40:4]:
     shutil.copytree(row["workspace"], Path("shared", row["id"]))
 """
 FUNCTIONS = """
+from skillratchet import evolve
 run = lambda task, library: float(any(s.body == task.text[:9] for s in library))
 propose = lambda p: Skill(f"s{p.round}-{p.number}", "Advice.", p.failures[0].task.text[:9])
 """
@@ -96,10 +97,11 @@ def steps(count: int, url: str) -> dict[str, list[str]]:
     }
     calls = {
         "load_tasks()": "load_tasks(Path('tasks.jsonl'))",
-        "evolve(run=, propose=)": f"evolve('tasks.jsonl', run, propose, max_runs={3 * count})",
+        "evolve(run=, propose=)": FUNCTIONS
+        + f"evolve('tasks.jsonl', run, propose, max_runs={3 * count})",
     }
     return {name: command(line) for name, line in lines.items()} | {
-        name: ["-c", f"{PRELUDE}{FUNCTIONS}{code}"] for name, code in calls.items()
+        name: ["-c", PRELUDE + code] for name, code in calls.items()
     }
 
 
@@ -130,7 +132,7 @@ def show_starts(folder: Path) -> None:
     print("|---" * 5 + "|")
     for configured in ("no", "yes"):
         if configured == "yes":
-            (folder / "skillratchet.toml").write_text('model = "openai/m"', encoding="utf-8")
+            (folder / "skillratchet.toml").write_text("max_runs = 900", encoding="utf-8")
         rounds = [[python(each, folder) for each in starts.values()] for _ in range(REPEATS)]
         medians = [Taken(*map(median, zip(*own, strict=True))) for own in zip(*rounds, strict=True)]
         for name, (clock, processor, _) in zip(starts, medians, strict=True):

@@ -26,9 +26,9 @@ def if_killed(script: str, argument: object) -> Iterator[None]:
 
 
 @contextmanager
-def temporary_folder() -> Iterator[Path]:
+def temporary_folder(parent: Path | None = None) -> Iterator[Path]:
     """One that a kill does not leave behind. Its writers get a second to end first."""
-    folder = Path(tempfile.gettempdir(), f"skillratchet-{os.urandom(6).hex()}")
+    folder = Path(parent or tempfile.gettempdir(), f"skillratchet-{os.urandom(6).hex()}")
     with if_killed('sleep 1; rm -rf -- "$1"', folder):
         folder.mkdir(mode=0o700)
         try:

@@ -1,5 +1,7 @@
 """Temporary copies of cases and scripts, for checks to read."""
 
+import os
+import shutil
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -15,12 +17,20 @@ from harness.sandbox.watch import disk_used
 from skills_library.skill import Skill
 
 _KEPT_BYTES = 256 * MIB
+_MEMORY_FOLDER, _ROOMY_BYTES = Path("/dev/shm"), 2048 * MIB
 
 
 @lru_cache(maxsize=4096)
 def script_digest(skill: Skill) -> str:
     """A hash of all that a skill's check can read of it: every file but SKILL.md."""
     return digest(sorted(skill.files.items()))
+
+
+def _in_memory() -> Path | None:
+    """On some disks, removing a case's many small folders takes ten times as long as a check."""
+    if "TMPDIR" in os.environ or not os.access(_MEMORY_FOLDER, os.W_OK):
+        return None
+    return _MEMORY_FOLDER if shutil.disk_usage(_MEMORY_FOLDER).free > _ROOMY_BYTES else None
 
 
 class Staging:
@@ -31,7 +41,7 @@ class Staging:
 
     def __init__(self, room_bytes: int = _KEPT_BYTES) -> None:
         self._open = ExitStack()
-        self.folder = self._open.enter_context(temporary_folder())
+        self.folder = self._open.enter_context(temporary_folder(_in_memory()))
         self._room = room_bytes
         self._kept: dict[str, Path] = {}
         self._lock = threading.Lock()
