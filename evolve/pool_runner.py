@@ -15,6 +15,7 @@ from harness.record import Mode, Record
 from skills_library.library import Library
 
 ChooseGrader = Callable[[Task], Grader | None]
+_ALL_WRONG = "no rollout is right"
 
 
 def scored_pools(tasks: Sequence[Task]) -> list[Task]:
@@ -62,20 +63,23 @@ class PoolRunner:
         if record.changes:
             score = min(1.0, max(0.0, score + self._revision_gain(task, case, record)))
         scores = [score_of(rollout) for rollout in task.rollouts]
+        cause = _cause(score, base, scores, record) if score < 1 else ""
+        # A check can mend one shared mistake. A pool that errs in many ways takes a model.
+        mendable = self._mode == "revise" and not (self.deterministic and cause == _ALL_WRONG)
         return Outcome(
             score,
-            cause=_cause(score, base, scores, record) if score < 1 else "",
+            cause=cause,
             fired=record.skills_used,
-            winnable=self._mode == "revise" or max(scores) > score,
+            winnable=mendable or max(scores) > score,
             record="" if self.deterministic else record.model_dump_json(),
         )
 
     def case(self, task: Task) -> Case:
         return self._pool(task)[0]
 
-    def record(self, task: Task, library: Library, outcome: Outcome) -> Record:
+    def record(self, task: Task, library: Library, outcome: Outcome | None = None) -> Record:
         """The record behind an outcome. One that was not kept is free to make again."""
-        if outcome.record:
+        if outcome and outcome.record:
             return Record.model_validate_json(outcome.record)
         return self._method(self.case(task), library)
 
@@ -106,7 +110,7 @@ def _cause(score: float, base: Rollout | None, scores: list[float], record: Reco
         return "the revision made it worse"
     if max(scores) <= score:
         disputed = any(claim.entropy for claim in record.claims)
-        return "no rollout is right" if disputed else "all rollouts agree on a wrong answer"
+        return _ALL_WRONG if disputed else "all rollouts agree on a wrong answer"
     if scores.count(max(scores)) * 2 > len(scores):
         return "a right majority was overruled"
     return "a better rollout was passed over"

@@ -15,7 +15,7 @@ class Outcome:
     feedback: str = ""
     cause: str = ""  # failures with the same cause are packaged together
     fired: tuple[str, ...] | None = None  # the skills that it used, where that is known
-    winnable: bool = True  # False where no library could have scored higher
+    winnable: bool = True  # False where no skill is likely to do better, so no proposal is spent
     record: str = ""  # the verifier's record as JSON, where the runner keeps it
 
 

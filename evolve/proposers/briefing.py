@@ -17,7 +17,7 @@ from skills_library.folder import library_tree
 
 PROMPTS = Prompts(Path(__file__).with_name("prompts"))
 TRIED_SHOWN = 24
-PRACTICE_TASKS = 60  # of each kind: failed, and solved though some rollout is wrong
+PRACTICE_TASKS = {"failed": 100, "solved": 100, "easy": 20}
 
 Reader = Literal["vote", "verifier", "judge", "worker"]  # who will use the skills
 
@@ -64,15 +64,16 @@ class Briefing:
             for name, task in tasks.items():
                 files |= {f"tasks/{name}/{path}": text for path, text in task.inputs().items()}
             return files
-        key = {}
-        for name, task in (tasks | _practice(package)).items():
+        samples = {name: (task, 1.0) for name, task in tasks.items()} | _practice(package)
+        key: dict[str, dict[str, object]] = {}
+        for name, (task, stands_for) in samples.items():
             tree = self.pools.case(task).tree()
             files |= {f"tasks/{name}/{path}": content for path, content in tree.items()}
-            pool = labelled(task, self.pools.seed)
-            key[name] = {
-                "scores": {label: rollout.score for label, rollout in pool.items()},
-                "reference": task.reference,
-            }
+            scores = {label: r.score for label, r in labelled(task, self.pools.seed).items()}
+            key[name] = {"scores": scores, "reference": task.reference}
+            if self.reader == "vote":
+                standings = self.pools.record(task, package.library).ranking
+                key[name] |= {"standings": standings, "stands_for": round(stands_for, 1)}
         return files | {"key.json": json.dumps(key, indent=1).encode()}
 
     def _shown(self, failure: Failure, package: Package) -> _Shown:
@@ -94,22 +95,18 @@ class Briefing:
         )
 
 
-def _practice(package: Package) -> dict[str, Task]:
-    """Further open pools in which the choice matters, so that a check's harm shows too."""
+def _practice(package: Package) -> dict[str, tuple[Task, float]]:
+    """Further open pools, so that a check's harm shows too, each with how many it stands for."""
     shown = {failure.task.id for failure in package.failures}
     failed = {failure.task.id for failure in package.open_failures}
-    mixed = [
-        task
-        for task in package.open_tasks
-        if task.id not in shown and len({rollout.score for rollout in task.rollouts}) > 1
-    ]
-    random.Random(f"{package.round} {package.number}").shuffle(mixed)
-    kinds = {
-        "failed": [task for task in mixed if task.id in failed],
-        "solved": [task for task in mixed if task.id not in failed],
-    }
-    return {
-        f"{kind}-{number}": task
-        for kind, tasks in kinds.items()
-        for number, task in enumerate(tasks[:PRACTICE_TASKS], 1)
-    }
+    kinds: dict[str, list[Task]] = {kind: [] for kind in PRACTICE_TASKS}
+    for task in package.open_tasks:
+        won = "solved" if any(rollout.score != 1 for rollout in task.rollouts) else "easy"
+        if task.id not in shown:
+            kinds["failed" if task.id in failed else won].append(task)
+    rng, practice = random.Random(f"{package.round} {package.number}"), {}
+    for kind, tasks in kinds.items():
+        drawn = rng.sample(tasks, min(len(tasks), PRACTICE_TASKS[kind]))
+        for number, task in enumerate(drawn, 1):
+            practice[f"{kind}-{number}"] = task, len(tasks) / len(drawn)
+    return practice

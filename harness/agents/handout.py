@@ -17,6 +17,7 @@ from harness.models.secrets import without_keys
 from harness.record import ToolCall
 
 FORMAT = 1
+LISTED_FILES = 60
 PROMPT, SCHEMA, ABOUT = "PROMPT.md", "reply.schema.json", "job.json"
 REPLY, CALLS, ERROR = "reply.json", "calls.json", "ERROR.txt"
 
@@ -40,7 +41,8 @@ def handout(job: Job[Reply]) -> dict[str, bytes]:
     prompt = PROMPTS.render(
         "handout.j2",
         job=job,
-        names="\n".join(sorted(files)),
+        names="\n".join(sorted(files)[:LISTED_FILES]),
+        unlisted=max(0, len(files) - LISTED_FILES),
         schema=json.dumps(schema, ensure_ascii=False),
         usage=USAGE if any(map(is_rich, files)) else "",
         python=sys.executable,
