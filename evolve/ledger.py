@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -104,9 +105,10 @@ class Ledger:
         else:
             missing = {key: item for key, item in wanted.items() if key not in texts}
             excused = set(keys[:suspects])
-            errors, retries = self._fetch(kind, missing, work, texts, stage, excused)
-            gaps = [key for key in missing if key not in texts]
-            self._tolerate(len(set(gaps) - excused), len(wanted.keys() - excused), stage)
+            failures, retries = self._fetch(kind, missing, work, texts, stage, excused)
+            errors, gaps = failures.total(), [key for key in missing if key not in texts]
+            hopeless = {key for key in gaps if failures[key] == ATTEMPTS} - excused
+            self._tolerate(len(hopeless), len(wanted.keys() - excused), stage)
             if errors and self._journal:
                 note = json.dumps([errors, retries, gaps, self.last_error])
                 self._cache.put("gaps", batch, note)
@@ -123,11 +125,12 @@ class Ledger:
         texts: dict[str, str],
         stage: str,
         excused: set[str],
-    ) -> tuple[int, int]:
-        """Do the missing work into `texts`, and count the errors and the retries."""
+    ) -> tuple[Counter[str], int]:
+        """Do the missing work into `texts`, and count each key's errors, and the retries."""
         if missing and self.runs > self._ceiling:
             raise Paused(f"the round under way needs a budget of {self.budget:,} runs to finish")
-        errors = retries = streak = 0
+        failures: Counter[str] = Counter()
+        retries = streak = 0
         waiting: Waiting | None = None
         keys = list(missing)
         for attempt in range(ATTEMPTS):
@@ -147,13 +150,13 @@ class Ledger:
                     waiting = result
                 else:
                     self.last_error = result.message
-                    errors += 1
+                    failures[keys[index]] += 1
                     streak += not attempt and keys[index] not in excused
                     if streak == OUTAGE:
                         raise self._stop(f"{OUTAGE} calls in a row", stage)
             if waiting:
                 raise waiting
-        return errors, retries
+        return failures, retries
 
     def _tolerate(self, failed: int, total: int, stage: str) -> None:
         if failed and (failed == total or failed > max(2, TOLERATED * total)):

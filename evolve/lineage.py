@@ -50,5 +50,4 @@ class Lineage(Frozen):
     errors: int
     risk: float | None  # None under the greedy rule, which bounds nothing
     forecast: str  # what gain this dev set and budget could detect
-    opened: tuple[str, ...] = ()  # ids of the tasks that informed or judged a choice
     stopped: str  # why it stopped, and whether more budget is likely to help

@@ -57,26 +57,25 @@ def grow(
         sorted(settings.opened),
     )
     ledger = Ledger(runner, cache, executor, progress, journal=journal, ceiling=budget)
-    docket = Docket(start, proposer, vet, ledger, journal)
-    history = History(name, start, start_commit, store)
     shop = Workshop(
-        name,
-        start,
-        dev,
-        settings,
-        budget,
-        runner.deterministic,
-        ledger,
-        docket,
-        history,
-        progress,
-        rng,
+        name=name,
+        start=start,
+        dev=dev,
+        settings=settings,
+        budget=budget,
+        deterministic=runner.deterministic,
+        ledger=ledger,
+        docket=Docket(start, proposer, vet, ledger, journal),
+        history=History(name, start, start_commit, store),
+        progress=progress,
+        rng=rng,
     )
     shop.require(LEAST_RUNS)
     rule = Greedy(shop) if settings.gate == "greedy" else Ratchet(shop)
-    for round in rounds(budget, ledger, cache, journal) if dev.tasks else ():
-        rule.play(round)
-        progress.say(f"Round {round.number} of {name} is done, after {ledger.runs:,} runs.")
+    for number, to_come in rounds(budget, ledger, cache, journal) if dev.tasks else ():
+        shop.round = number
+        rule.play(to_come)
+        progress.say(f"Round {number} of {name} is done, after {ledger.runs:,} runs.")
         if shop.dry:
             break
     return rule.lineage()

@@ -1,15 +1,17 @@
 """Retiring the skills that have been shown not to pay their way. Too little data retires none."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from dev_splits.errors import BadInput, Paused
 from dev_splits.tasks import Task
 from evolve.executor import Executor
-from evolve.ledger import Ledger
+from evolve.intervals import Estimate
+from evolve.ledger import Ledger, Request
 from evolve.lineage import Lineage
 from evolve.progress import Progress
-from evolve.runner import Runner
-from evolve.selection.dev import Dev, Differences, compare
+from evolve.runner import Outcome, Runner
+from evolve.selection.dev import Dev, compare
 from evolve.selection.docket import Entry
 from evolve.selection.history import History
 from evolve.selection.settings import LoopSettings
@@ -43,8 +45,8 @@ def prune(
         raise BadInput("every library scores the same on these tasks, so no skill can be judged")
     sample, repeats = _plan(dev, len(start) + 1, settings.max_runs, runner.deterministic)
     forecast = (
-        f"Each of {len(start)} skills is left out on {len(sample):,} tasks, {repeats} time(s) "
-        f"each, and retired only if shown to add under {100 * KEEP:g} point."
+        f"Each of {len(start)} skills is left out of {len(sample) * repeats:,} runs, and is "
+        f"retired only if shown to add under {100 * KEEP:g} point."
     )
     progress.say(forecast)
     ledger = Ledger(runner, cache, executor, progress)
@@ -58,8 +60,10 @@ def prune(
         without = library.edited(edit)
         if not (differences := compare(ledger, sample, library, without, repeats, skill.name)):
             continue
-        entry.evidence = dev.evidence(differences, -skill.tokens)
-        idle, entry.reason = _verdict(dev, differences)
+        carrying = ledger.run([Request(task, library) for task in sample], skill.name)
+        entry.evidence = dev.evidence(differences, -skill.tokens, _fired(skill.name, carrying))
+        unseen = UNSEEN * dev.share / len(dev.group_totals(differences))
+        idle, entry.reason = _verdict(entry.evidence.effect, unseen)
         if idle:
             library, retired = without, [*retired, entry]
             history.add(library, retired, entry.evidence, 1, ledger.runs)
@@ -72,7 +76,6 @@ def prune(
         errors=ledger.errors,
         risk=None,
         forecast=forecast,
-        opened=tuple(sorted(dev.group)),
         stopped=f"{len(retired)} of {len(start)} skills were retired.",
     )
 
@@ -87,14 +90,16 @@ def _plan(dev: Dev, arms: int, budget: int | None, deterministic: bool) -> tuple
     return sample, 1 if deterministic else min(MAX_REPEATS, each // len(sample))
 
 
-def _verdict(dev: Dev, differences: Differences) -> tuple[bool, str]:
-    """Whether the most that the skill could be adding is too little, and why."""
-    effect = dev.evidence(differences, 0).effect
-    most = -effect.low
-    if not any(differences.values()):  # no spread is no certainty
-        most = dev.share * UNSEEN / len(differences)
-    if most < KEEP:
-        return True, f"it was shown to add at most {100 * max(0.0, most):.1f} points"
+def _verdict(effect: Estimate, unseen: float) -> tuple[bool, str]:
+    """Whether to retire a skill, given the effect of leaving it out, and why."""
+    most = max(-effect.low, unseen - effect.value)
     if effect.high < 0:
         return False, "the skill stays: it was shown to help"
-    return False, f"the skill stays: it may add up to {100 * most:.1f} points"
+    if most >= KEEP:
+        return False, f"the skill stays: it may add up to {100 * most:.1f} points"
+    return True, f"it was shown to add at most {100 * max(0.0, most):.1f} points"
+
+
+def _fired(name: str, outcomes: Sequence[Outcome | None]) -> float | None:
+    used = [name in run.fired for run in outcomes if run and run.fired is not None]
+    return fmean(used) if used else None

@@ -57,12 +57,15 @@ class Dev:
         gain, share = mean_gain(changes, [self.group[task] for task in tasks]), self.share
         return Estimate(value=gain.value * share, low=gain.low * share, high=gain.high * share)
 
-    def evidence(self, differences: Differences, tokens: int) -> Evidence:
-        return evidence_of(self.gain(list(differences.values()), differences), differences, tokens)
+    def evidence(
+        self, differences: Differences, tokens: int, fired: float | None = None
+    ) -> Evidence:
+        effect = self.gain(list(differences.values()), differences)
+        return evidence_of(effect, differences, tokens, fired)
 
 
 def evidence_of(
-    effect: Estimate, differences: Differences, tokens: int, fired: float | None = None
+    effect: Estimate, differences: Differences, tokens: int, fired: float | None
 ) -> Evidence:
     return Evidence(
         effect=effect,

@@ -5,7 +5,6 @@ from evolve.lineage import Lineage
 from evolve.package import Failure
 from evolve.selection.dev import compare
 from evolve.selection.docket import Entry, fit
-from evolve.selection.schedule import Round
 from evolve.selection.workshop import Workshop
 
 
@@ -21,11 +20,11 @@ class Greedy:
         )
         shop.progress.say(self._forecast)
 
-    def play(self, round: Round) -> None:
+    def play(self, rounds_to_come: int) -> None:
         shop, tasks = self._shop, self._shop.dev.tasks
         outcomes = shop.ledger.run([Request(task, self._library) for task in tasks], "Run")
         affordable = shop.ledger.left // (self._cost + 1)
-        if not (wanted := -(-affordable // (round.to_come + 1))):
+        if not (wanted := -(-affordable // (rounds_to_come + 1))):
             return
         ran = zip(tasks, outcomes, strict=True)
         failures = [
@@ -33,17 +32,16 @@ class Greedy:
         ]
         promise = {failure.task.id: 1 - failure.outcome.score for failure in failures}
         opened = tasks + shop.dev.settled
-        packages = shop.package(self._library, failures, promise, opened, wanted, round)
+        packages = shop.package(self._library, failures, promise, opened, wanted)
         for entry in shop.propose(packages, self._kept, wanted):
-            self._try(entry, round)
+            self._try(entry)
         shop.history.commit()
 
     def lineage(self) -> Lineage:
         shop = self._shop
-        used = shop.dev.tasks + shop.dev.settled
-        return shop.lineage(self._kept, "kept", None, self._forecast, shop.trend(), used)
+        return shop.lineage(self._kept, "kept", None, self._forecast, shop.trend())
 
-    def _try(self, entry: Entry, round: Round) -> None:
+    def _try(self, entry: Entry) -> None:
         shop, old = self._shop, self._library
         displaced = [kept for kept in self._kept if kept.names & entry.names]
         members = [*(kept for kept in self._kept if kept not in displaced), entry]
@@ -62,4 +60,4 @@ class Greedy:
         for kept in displaced:
             kept.reason = "a later edit replaced it"
         self._library, self._kept = new, members
-        shop.history.add(new, members, entry.evidence, round.number, shop.ledger.runs)
+        shop.note(new, members, entry.evidence)

@@ -1,15 +1,15 @@
 """The default selection: screen on open tasks, and advance only once the gate is passed."""
 
-from evolve.lineage import Lineage
-from evolve.selection.gate import EARLY, LAST, TIMELY, Gate, Look
+from evolve.lineage import Lineage, Status
+from evolve.selection.gate import EARLY, LAST, TIMELY, Gate
 from evolve.selection.history import describe
-from evolve.selection.schedule import Round
 from evolve.selection.screening import Screening
 from evolve.selection.trials import Trials
 from evolve.selection.workshop import Workshop
 
 CANDIDATE_SHARE = 0.08  # candidates in a round, for each run that it has
 LEAST_CANDIDATES, MOST_CANDIDATES = 4, 60
+THOROUGH = 8  # runs per dev task, below which finding nothing says little
 WELL_SCREENED = 60  # runs per open task, after which only new tasks would teach much
 
 
@@ -22,71 +22,58 @@ class Ratchet:
         self._forecast = self._gate.forecast(shop.budget, shop.deterministic)
         shop.progress.say(self._forecast)
 
-    def play(self, round: Round) -> None:
-        """Run, package failures, propose, screen, gate, commit."""
+    def play(self, rounds_to_come: int) -> None:
+        """One round: run, package failures, propose, screen, gate, commit."""
         shop, screening, gate, ledger = self._shop, self._screening, self._gate, self._shop.ledger
-        runs = max(0, ledger.left - gate.reserve(ledger.budget)) // (round.to_come + 1)
+        runs = max(0, ledger.left - gate.reserve(ledger.budget)) // (rounds_to_come + 1)
         until = ledger.runs + runs
         wanted = min(MOST_CANDIDATES, max(LEAST_CANDIDATES, int(CANDIDATE_SHARE * runs)))
+        opened = gate.opened(shop.dev.tasks + shop.dev.settled)
 
         failures = screening.run(gate.opened(shop.dev.tasks), wanted, runs)
-        opened = gate.opened(shop.dev.tasks + shop.dev.settled)
-        packages = shop.package(
-            screening.library, failures, screening.promise(), opened, wanted, round
-        )
+        packages = shop.package(screening.library, failures, screening.promise(), opened, wanted)
         candidates = shop.propose(packages, screening.guess, 2 * wanted)
         if shop.dry:  # no later round will need the runs
-            until += runs * round.to_come
-        evidence = screening.screen(candidates, until - ledger.runs)
-        if evidence:
-            shop.history.add(
-                screening.library, screening.guess, evidence, round.number, ledger.runs
-            )
-        if not gate.passed and (look := self._look(round)) and look.passed:
-            shop.history.confirm(look)
-            screening.learn(look.tasks, look.repeats)
-            shop.dry_rounds = 0  # the tasks just opened bring new failures
+            until, rounds_to_come = until + runs * rounds_to_come, 0
+        if evidence := screening.screen(candidates, until - ledger.runs):
+            shop.note(screening.library, screening.guess, evidence)
+        if screening.guess and not gate.passed:
+            self._look(rounds_to_come)
         if gate.passed:
             shop.history.commit()
         elif not packages:
             gate.open_more()
 
     def lineage(self) -> Lineage:
-        shop, gate = self._shop, self._gate
-        used = gate.opened(shop.dev.tasks + shop.dev.settled)
-        used += [task for look in gate.looks for task in look.tasks]
-        guess = self._screening.guess
-        return shop.lineage(
-            guess,
-            "kept" if gate.passed else "promising",
-            shop.settings.risk,
-            self._forecast,
-            self._outlook(),
-            used,
-        )
+        shop, guess = self._shop, self._screening.guess
+        status: Status = "kept" if self._gate.passed else "promising"
+        return shop.lineage(guess, status, shop.settings.risk, self._forecast, self._outlook())
 
-    def _look(self, round: Round) -> Look | None:
+    def _look(self, rounds_to_come: int) -> None:
+        """Offer the guess to the gate. The nearer the end, the less power a look needs."""
         shop, screening, gate = self._shop, self._screening, self._gate
         runs = min(shop.ledger.left, gate.reserve(shop.ledger.budget))
-        if not round.to_come or shop.dry:
+        if not rounds_to_come:
             stake, runs = LAST, shop.ledger.left
-        elif screening.runs_per_task >= WELL_SCREENED and round.to_come <= 2:
+        elif screening.runs_per_task >= WELL_SCREENED and rounds_to_come <= 2:
             stake = LAST
         else:
-            stake = TIMELY if round.to_come == 1 else EARLY
-        if not screening.guess:
-            return None
+            stake = TIMELY if rounds_to_come == 1 else EARLY
         look = gate.look(shop.start, screening.library, screening.prospect(), stake, runs)
-        if look:
-            verdict = "passed" if look.passed else "not passed"
-            shop.progress.say(f"Gate {verdict}: {describe(look.evidence).splitlines()[0]}")
-        return look
+        if look is None:
+            return
+        verdict = "passed" if look.passed else "not passed"
+        shop.progress.say(f"Gate {verdict}: {describe(look.evidence).splitlines()[0]}")
+        if look.passed:
+            shop.history.confirm(look)
+            screening.learn(look.tasks, look.repeats)
+            shop.dry_rounds = 0  # the tasks just opened bring new failures
 
     def _outlook(self) -> str:
         """Where the lineage stands, and whether more budget is likely to help."""
         gate, shop = self._gate, self._shop
         if not self._screening.guess:
-            if shop.dry or shop.ledger.runs >= 8 * len(shop.dev.tasks):
+            if shop.dry or shop.ledger.runs >= THOROUGH * len(shop.dev.tasks):
                 return "No candidate helped. Better proposals would do more than further runs."
             return "No candidate has helped yet. Screening was thin, so more budget may help."
         if gate.passed:

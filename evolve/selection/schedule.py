@@ -1,7 +1,6 @@
 """The rounds that a budget buys. Each round's budget is noted, so that a replay repeats it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import count
 
 from evolve.ledger import Ledger
@@ -12,14 +11,11 @@ MAX_ROUNDS = 5
 RUNS_FOR_A_ROUND = 400  # a smaller budget buys fewer rounds
 
 
-@dataclass(frozen=True)
-class Round:
-    number: int
-    to_come: int
+def rounds(budget: int, ledger: Ledger, cache: Cache, journal: str) -> Iterator[tuple[int, int]]:
+    """Each round's number and how many are to come, with the ledger's budget set for it.
 
-
-def rounds(budget: int, ledger: Ledger, cache: Cache, journal: str) -> Iterator[Round]:
-    """Set the ledger's budget for each round in turn. A raised budget adds rounds."""
+    A raised budget adds rounds.
+    """
     to_come = 0
     for number in count(1):
         key = f"{journal} {number}"
@@ -31,4 +27,4 @@ def rounds(budget: int, ledger: Ledger, cache: Cache, journal: str) -> Iterator[
             return
         cache.put("round", key, str(in_force))
         to_come -= 1
-        yield Round(number, to_come)
+        yield number, to_come

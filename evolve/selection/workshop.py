@@ -8,14 +8,13 @@ import numpy as np
 from dev_splits.errors import Paused
 from dev_splits.tasks import Task
 from evolve.ledger import Ledger
-from evolve.lineage import Lineage, Status
+from evolve.lineage import Evidence, Lineage, Status
 from evolve.package import Failure, Package
 from evolve.progress import Progress
 from evolve.selection.dev import Dev
 from evolve.selection.docket import Docket, Entry
 from evolve.selection.history import History
 from evolve.selection.packaging import group_failures
-from evolve.selection.schedule import Round
 from evolve.selection.settings import LoopSettings
 from skills_library.library import Library
 
@@ -35,8 +34,8 @@ class Workshop:
     history: History
     progress: Progress
     rng: np.random.Generator
+    round: int = 0  # the one under way
     dry_rounds: int = 0
-    rounds: int = 0
     failing: bool = False  # whether the last round had failures to show
 
     @property
@@ -57,15 +56,12 @@ class Workshop:
         promise: Mapping[str, float],
         opened: list[Task],
         candidates: int,
-        round: Round,
     ) -> list[Package]:
         """Enough packages to yield about this many candidates."""
         count = self.docket.packages_for(candidates)
         handfuls = group_failures(failures, promise, self.dev.group, count, self.rng)
-        self.rounds, self.failing = round.number, bool(handfuls)
-        whole = Package(
-            library, (), self.docket.tried(), tuple(opened), tuple(failures), round.number
-        )
+        self.failing, tried = bool(handfuls), self.docket.tried()
+        whole = Package(library, (), tried, tuple(opened), tuple(failures), self.round)
         return [replace(whole, failures=shown, number=n) for n, shown in enumerate(handfuls)]
 
     def propose(self, packages: list[Package], guess: Sequence[Entry], most: int) -> list[Entry]:
@@ -75,11 +71,14 @@ class Workshop:
         self.dry_rounds = 0 if entries else self.dry_rounds + 1
         return entries
 
+    def note(self, library: Library, members: Sequence[Entry], evidence: Evidence) -> None:
+        self.history.add(library, members, evidence, self.round, self.ledger.runs)
+
     def trend(self) -> str:
         if self.dry:
             return "More budget would not help."
         latest = self.history.versions[-1].round
-        if latest and latest >= self.rounds - 1:
+        if latest and latest >= self.round - 1:
             return f"The library still changed in round {latest}, so more budget may help."
         return "The last rounds changed nothing, so more budget is unlikely to help much."
 
@@ -90,25 +89,22 @@ class Workshop:
         risk: float | None,
         forecast: str,
         outlook: str,
-        opened: Sequence[Task],
     ) -> Lineage:
-        if self.rounds and not self.dry:
-            cause = f"The budget's {self.rounds} round{'s' * (self.rounds != 1)} ended"
+        if self.round and not self.dry:
+            cause = f"Round {self.round} was the last that the budget allowed"
         elif self.failing:
             cause = "The proposer had nothing new and sound to offer"
         else:
             cause = "No failure was left that a library could fix"
+        fates = (e.record(status if e in guess else "rejected") for e in self.docket.entries)
         return Lineage(
             name=self.name,
             versions=tuple(self.history.versions),
-            candidates=tuple(
-                e.record(status if e in guess else "rejected") for e in self.docket.entries
-            ),
+            candidates=tuple(fates),
             promising=self.history.close(),
             runs=self.ledger.runs,
             errors=self.ledger.errors,
             risk=risk,
             forecast=forecast,
-            opened=tuple(sorted({task.id for task in opened})),
-            stopped=f"{cause}, after {self.ledger.runs:,} of {self.budget:,} runs. {outlook}",
+            stopped=f"{cause}, after {self.ledger.runs:,} runs. {outlook}",
         )

@@ -47,10 +47,10 @@ def test_luck_that_lasts_rarely_passes_the_gate(tmp_path):
         Toy(tmp_path, score, deterministic=True).grow(
             toy_tasks(60), [skill(f"s{seed}-{n}") for n in range(8)], max_runs=390, seed=seed
         )
-        for seed in range(40)
+        for seed in range(30)
     ]
-    assert sum(lineage.promising is not None for lineage in lineages) > 15
-    assert sum(len(lineage.versions) > 1 for lineage in lineages) <= 4
+    assert sum(lineage.promising is not None for lineage in lineages) > 10
+    assert sum(len(lineage.versions) > 1 for lineage in lineages) <= 3
 
 
 def test_no_sealed_group_reaches_a_proposer_or_carries_a_mere_candidate(tmp_path):

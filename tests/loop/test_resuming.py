@@ -4,6 +4,7 @@ import random
 import pytest
 
 from dev_splits.errors import Paused, RunError, Waiting
+from skills_library.library import Edit
 from tests.support.kinds import Toy, one_kind_a_round, skill, solved, toy_tasks
 
 TASKS = toy_tasks(60)
@@ -84,3 +85,30 @@ def test_a_budget_too_small_is_refused_before_spending(tmp_path, gate, budget, l
         toy.grow(TASKS, [skill("good", "a")], max_runs=budget, gate=gate)
     assert not toy.calls
     assert toy.grow(TASKS, [skill("good", "a")], max_runs=least, gate=gate).runs <= least
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_any_shape_of_run_keeps_to_its_budget_and_caps_and_replays(tmp_path, seed):
+    rng = random.Random(seed)
+    tasks = toy_tasks(
+        rng.choice([1, 2, 5, 13, 70]), rng.choice(["e", "a", "abce"]), rng.choice([1, 4])
+    )
+    toy = Toy(tmp_path, noise=rng.choice([None, 0.3]))
+    every = rng.choice([1, 3, 99, 99])
+    toy.settled = lambda task: int(task.id[1:]) % every == every - 1
+
+    def propose(package):
+        own = random.Random(f"{seed} {package.round} {package.number}")
+        put = tuple(
+            skill(name, own.choice("abcx")) for name in own.sample("pqrst", own.randrange(3))
+        )
+        return [Edit(put, tuple(own.sample("pqrst", own.randrange(2))))]
+
+    start, cap = [skill("p"), skill("q", "a")][: rng.randrange(3)], rng.choice([1, 3])
+    settings = {"start": start, "max_skills": cap, "gate": rng.choice(["ratchet"] * 3 + ["greedy"])}
+    for budget in (150, 150 + rng.choice([1, 45, 400])):
+        lineage = toy.grow(tasks, propose, max_runs=budget, **settings)
+        assert lineage.runs == len(toy.calls) + len(toy.packages) <= budget
+        assert toy.grow(tasks, None, max_runs=budget, **settings) == lineage
+        assert len(toy.kept()) <= max(cap, len(start))
+        assert toy.store.resolve("C") == lineage.versions[-1].commit
