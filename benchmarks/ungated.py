@@ -1,4 +1,4 @@
-"""The baseline without a gate: a coding agent reads all of dev, and every check it writes is kept."""
+"""The baseline with no gate: a coding agent reads all of dev, and all its checks are kept."""
 
 import json
 from pathlib import Path
