@@ -103,7 +103,7 @@ TASKS = [
     ("method", "answers"), [("majority", "245"), ("best-system", "135"), ("oracle", "136")]
 )
 def test_verify_takes_the_free_methods(tmp_path, method, answers):
-    folders = verify(TASKS, tmp_path, method=method).folders.values()
+    folders = sorted(verify(TASKS, tmp_path, method=method).folders.values())
     assert "".join((f / "deliverables/answer.txt").read_text("utf-8") for f in folders) == answers
 
 
