@@ -12,9 +12,10 @@ from pathlib import Path
 @contextmanager
 def if_killed(script: str, argument: object) -> Iterator[None]:
     """Run a shell script, with the argument as $1, if this process dies within the block."""
+    # The read fails when we die. It is in a subshell, since Ray kills a worker's own children.
     with subprocess.Popen(
-        ["/bin/sh", "-c", f"read -r _; {script}", "skillratchet-janitor", str(argument)],
-        stdin=subprocess.PIPE,  # nothing is sent: the read ends when we do
+        ["/bin/sh", "-c", f"(read -r _ || {{ {script}; }}); :", "janitor", str(argument)],
+        stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
@@ -22,7 +23,7 @@ def if_killed(script: str, argument: object) -> Iterator[None]:
         try:
             yield
         finally:
-            janitor.kill()
+            janitor.communicate(b"\n")
 
 
 @contextmanager

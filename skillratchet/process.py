@@ -20,7 +20,10 @@ def own_process() -> Iterator[None]:
         signal.signal(signal.SIGINT, _interrupt)
     with temporary_folder() as folder:
         tempfile.tempdir = str(folder)
-        yield
+        try:
+            yield
+        finally:
+            tempfile.tempdir = None
 
 
 def _interrupt(*_: object) -> None:

@@ -8,7 +8,6 @@ import gc
 import json
 import mmap
 import os
-import shutil
 import signal
 import sys
 import tempfile
@@ -116,7 +115,6 @@ def main(root: Path, system: list[str]) -> None:
         seccomp.program()
     with suppress(BrokenPipeError):
         Server(root, system).serve(requests, replies)
-    shutil.rmtree(root, ignore_errors=True)  # the owner was killed, or it would have sent SIGTERM
 
 
 if __name__ == "__main__":

@@ -5,13 +5,14 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import IO, Self, cast
 
 from dev_splits.disk import require_room
 from dev_splits.errors import RunError
+from dev_splits.janitor import temporary_folder
 from harness.sandbox import system
 from harness.sandbox.limits import Completed, Job
 
@@ -19,15 +20,12 @@ _readable_paths = cache(system.readable_paths)
 
 
 class Worker:
-    """Runs jobs one after another. For one thread at a time.
-
-    If this process is killed, the warm one removes its own folder.
-    """
+    """Runs jobs one after another. For one thread at a time."""
 
     def __init__(self) -> None:
         require_room(Path(tempfile.gettempdir()))
-        self._folder = tempfile.TemporaryDirectory(prefix="skillratchet-")
-        root = Path(self._folder.name)
+        self._open = ExitStack()
+        root = self._open.enter_context(temporary_folder())
         packages, self.scratch = root / "packages", root / "scratch"
         system.link_packages(packages)
         self.scratch.mkdir()
@@ -77,4 +75,4 @@ class Worker:
         with suppress(BrokenPipeError):
             self._requests.close()
         self._replies.close()
-        self._folder.cleanup()
+        self._open.close()

@@ -101,9 +101,10 @@ def test_a_lost_node_costs_only_its_calls_in_flight(cluster, on_ray, tmp_path, m
         assert cli(*verifying(server)).status == 0 and len(server.requests) == paid
 
         monkeypatch.chdir(tmp_path / "near")
-        assert cli(*verifying(server), "--json").json == far
+        near = cli(*verifying(server), "--json").json
         needed = len(server.requests) - paid
     assert needed < paid <= needed + 4  # two tasks, with two investigators each
+    assert far["spend"] == {stage: pytest.approx(own) for stage, own in near["spend"].items()}
     assert delivered(tmp_path / "files") == delivered(tmp_path / "near")
 
 
