@@ -28,9 +28,11 @@ class CallableRunner:
     def __call__(self, task: Task, library: Library, repeat: int) -> Outcome:
         match self.run(task, library):
             case Outcome() as outcome:
-                return replace(outcome, score=_checked(outcome.score, task))
-            case (score, str(feedback)):
-                return Outcome(_checked(score, task), feedback)
+                feedback, cause = _storable(outcome.feedback), _storable(outcome.cause)
+                score = _checked(outcome.score, task)
+                return replace(outcome, score=score, feedback=feedback, cause=cause)
+            case (score, str() | None as words):
+                return Outcome(_checked(score, task), _storable(words))
             case result:
                 return Outcome(_checked(result, task))
 
@@ -55,6 +57,11 @@ def _as_edit(item: object) -> Edit:
     if isinstance(item, Edit):
         return item
     raise BadInput(f"`propose` must return Skills or Edits, not {type(item).__name__}")
+
+
+def _storable(words: object) -> str:
+    """A program's output may hold half a character, which no record could."""
+    return str(words or "").encode("utf-8", "replace").decode("utf-8")
 
 
 def _checked(result: object, task: Task) -> float:

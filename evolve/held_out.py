@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from dev_splits.errors import Paused
 from dev_splits.files import digest
 from dev_splits.tasks import Task
-from evolve.ledger import Ledger, Request
+from evolve.ledger import TOLERATED, Ledger, Request
 from evolve.pool_runner import PoolRunner, labelled
 from evolve.proposers.pool_notes import as_text, excerpt
 from evolve.runner import Outcome
@@ -73,7 +74,15 @@ class HeldOut:
     ) -> list[dict[str, Outcome]]:
         """Each library's outcomes by task id, from one batch. A task in error has none."""
         requests = [Request(task, library) for library, tasks in jobs for task in tasks]
-        results = iter(self.ledger.run(requests, stage))
+        outcomes = self.ledger.run(requests, stage)
+        gaps = {each.task.id for each, got in zip(requests, outcomes, strict=True) if not got}
+        tolerated = max(2, TOLERATED * len({each.task.id for each in requests}))
+        if not self.ledger.left and len(gaps) > tolerated:
+            raise Paused(
+                f"--max-runs leaves no retry for {len(gaps)} held-out tasks in error, the last "
+                f"with {self.ledger.last_error}. The same command tries them again"
+            )
+        results = iter(outcomes)
         return [{t.id: outcome for t in tasks if (outcome := next(results))} for _, tasks in jobs]
 
     def keep_records(

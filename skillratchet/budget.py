@@ -9,6 +9,7 @@ from dev_splits.files import digest
 from dev_splits.split import Split
 from dev_splits.tasks import Task
 from evolve.ledger import Ledger, Request
+from evolve.selection.schedule import LEAST_RUNS
 from evolve.selection.settings import LoopSettings
 from harness.case import blind
 from harness.models.prices import known_price
@@ -52,6 +53,7 @@ class Plan:
     runs: int  # in all, at most
     runs_per_lineage: int | None  # None where no limit is given
     reserve: float  # dollars
+    trial_runs: int
 
 
 def make_plan(
@@ -65,12 +67,22 @@ def make_plan(
     each = MARGIN * (per_run.dollars or 0)
     if settings.max_runs is not None:
         share = (settings.max_runs - set_aside) // lineages
-        _require(share, f"--max-runs {settings.max_runs}", f"{held_out} runs")
+        if share < LEAST_RUNS:
+            first = f", of which {set_aside:,} are reserved first" if set_aside else ""
+            raise Paused(
+                f"--max-runs {settings.max_runs} buys no round of evolution: that takes at least "
+                f"{set_aside + lineages * LEAST_RUNS:,}{first}. Raise it and run again"
+            )
     if settings.max_cost is not None and each:
         affordable = int(settings.max_cost / each - held_out - per_run.trial_runs) // lineages
-        _require(affordable, f"--max-cost {settings.max_cost:g}", f"about ${each * held_out:.2f}")
+        if affordable < 1:
+            raise Paused(
+                f"--max-cost {settings.max_cost:g} leaves nothing for evolution: scoring on "
+                f"held-out, which is reserved first, takes about ${each * held_out:.2f}. "
+                "Raise it and run again"
+            )
         share = min(share or usual, affordable)
-    return Plan(set_aside + lineages * (share or usual), share, each * held_out)
+    return Plan(set_aside + lineages * (share or usual), share, each * held_out, per_run.trial_runs)
 
 
 def measure_run(engine: Engine, ledger: Ledger, dev: Sequence[Task], library: Library) -> RunCost:
@@ -113,11 +125,3 @@ def reserved(engine: Engine, plan: Plan) -> Iterator[None]:
     engine.meter.hold(plan.reserve)
     yield
     engine.meter.release()
-
-
-def _require(share: int, limit: str, reserve: str) -> None:
-    if share < 1:
-        raise Paused(
-            f"{limit} leaves nothing for evolution: scoring on held-out, which is reserved first, "
-            f"takes {reserve}. Raise it and run again"
-        )

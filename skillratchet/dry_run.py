@@ -11,8 +11,9 @@ from skillratchet.engine import scratch_engine
 from skillratchet.inputs import tasks_from
 from skillratchet.methods import method_entry
 from skillratchet.project import splits_in
+from skillratchet.proposers import proposals_are_paid
 from skillratchet.settings import Settings
-from skillratchet.terminal import show, show_json
+from skillratchet.terminal import note, show, show_json
 from skills_library.library import Library
 
 DryRunFlag = Annotated[bool, Parameter(help="Estimate runs, tokens and dollars; spend nothing.")]
@@ -28,6 +29,8 @@ def estimate_growth(
         each = estimate_run(engine, mode, splits[0].sides(tasks)[0], start)
         free = mode is not None and method_entry(engine).needs is None
     _show(make_plan(settings, scope, splits, each, free).runs, each, as_json)
+    if proposals_are_paid(engine):
+        note("The cost of writing candidates comes on top.")
 
 
 def estimate_verifying(source: Path, settings: Settings, library: Library, as_json: bool) -> None:
@@ -47,7 +50,7 @@ def _show(runs: int, each: RunCost, as_json: bool) -> None:
         tokens = (
             f"{total['input_tokens']:,.0f} tokens read and {total['output_tokens']:,.0f} written"
         )
-        show(f"About {total['calls']:,.0f} model calls, with {tokens}. Proposals come on top.")
+        show(f"About {total['calls']:,.0f} model calls, with {tokens}.")
     if each.dollars is None:
         show("The cost is unknown: give --price for a model, or --max-job-cost for an agent.")
     else:

@@ -65,6 +65,7 @@ def evolve(
             Path(out or scratch), tasks, settings, functions, progress, all_dev=all_dev
         ) as project,
     ):
+        library = _less_exported(project, library)
         origin = project.plant(ref, library, describe_library(start))
         dev, _ = project.sides()
         with reserved(project.engine, plan := project.plan(EVOLUTION, library)):
@@ -114,6 +115,18 @@ def prune(
         )
         project.keep(lineage)
         return _finish(project, lineage, dev)
+
+
+def _less_exported(project: Project, library: Library) -> Library:
+    """The start that D had, where `export` has since added D's own skills to the same folder."""
+    if "D" not in project.manifest.lineages:
+        return library
+    store = project.store
+    start = store.read(store.history("B")[-1].id)
+    branches = (ref for ref in store.refs() if ref.startswith("D"))
+    versions = {version.id for ref in branches for version in store.history(ref)}
+    grown = {skill.name for version in versions for skill in store.read(version)}
+    return Library(skill for skill in library if skill.name in start or skill.name not in grown)
 
 
 def _finish(project: Project, lineage: Lineage, dev: list[Task]) -> Evolved:

@@ -27,6 +27,9 @@ def tasks_from(source: TaskSource, settings: Settings, out: Path) -> list[Task]:
         tasks = list(source)
         if not tasks or not all(isinstance(task, Task) for task in tasks):
             raise BadInput("tasks are a path, or a list of one Task or more")
+        for task in tasks:
+            if problem := _problem(task):
+                raise BadInput(f"task {task.id!r}: {problem}")
         [(commonest, count)] = Counter(task.id for task in tasks).most_common(1)
         if count > 1:
             raise BadInput(f"duplicate task id {commonest!r}")
@@ -60,10 +63,26 @@ def describe_data(tasks: Sequence[Task]) -> str:
     return " ".join(list(sources)[:3]) or "Your own tasks."
 
 
+def _problem(task: Task) -> str | None:
+    """What would be refused in a file, in a task that a caller built."""
+    optional = (task.group, task.reference, *(r.answer for r in task.rollouts))
+    texts = (task.id, task.text, *task.files.values(), *(t for t in optional if t is not None))
+    if not all(isinstance(text, str) for text in texts):
+        return "its id, text, group, reference, files and answers must be strings"
+    for path in filter(None, (task.reference_file, *_shown(task))):
+        if not isinstance(path, Path) or not path.exists():
+            return f"{path!r} must be a Path that exists"
+    if not all(r.score is None or 0 <= r.score <= 1 for r in task.rollouts):
+        return "a rollout's score must be from 0 to 1, or None"
+    return None
+
+
+def _shown(task: Task) -> list[Path | None]:
+    return [task.workspace, *(path for r in task.rollouts for path in (r.deliverables, r.state))]
+
+
 def _keep_out_of_sight(out: Path, tasks: Sequence[Task]) -> None:
     """The output folder holds scores, so it cannot lie where an agent looks."""
-    shown = {task.workspace for task in tasks}
-    shown.update(path for t in tasks for r in t.rollouts for path in (r.deliverables, r.state))
-    for folder in filter(None, shown):
+    for folder in {path for task in tasks for path in _shown(task) if path}:
         if out.resolve().is_relative_to(folder.resolve()):
             raise BadInput(f"--out lies in {folder}, where an agent would see its scores")

@@ -71,7 +71,8 @@ class Manifest(BaseModel):
     def difference(self, settings: Settings, folds: int) -> str | None:
         """A setting that differs from the folder's own, and would change what its results mean."""
         before = asdict(self.stored_settings()) | {"folds": self.folds}
-        for name, now in (asdict(settings) | {"folds": folds}).items():
+        given = TypeAdapter(Settings).validate_python(asdict(settings))  # a list becomes a tuple
+        for name, now in (asdict(given) | {"folds": folds}).items():
             if name not in _FREE and now != before[name]:
                 return f"{flag(name)} {before[name]}, not {now}"
         return None
@@ -79,7 +80,13 @@ class Manifest(BaseModel):
     def task_file(self, out: Path) -> Path:
         if self.tasks_path is None:
             raise BadInput(f"{out} was made from a list of tasks, not a file, so give tasks again")
-        return Path(os.path.normpath(out.resolve() / self.tasks_path))
+        path = Path(os.path.normpath(out.resolve() / self.tasks_path))
+        if not path.exists():
+            raise BadInput(
+                f"{out} expects its tasks at {path}. If either has moved, repeat the `study` or "
+                "`evolve` command with the new paths, which pays for nothing twice"
+            )
+        return path
 
     def take_dev(self, dev: Sequence[Task]) -> None:
         """Note the dev tasks. One that changed would void the evidence that it gave."""

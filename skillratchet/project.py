@@ -131,6 +131,8 @@ class Project:
         if known.runner != runner and tip:
             self.progress.say(f"The runner has changed, so {name} starts afresh.")
             self.store.set_ref(f"{name}-before-{tip[:8]}", tip)
+            if not any(commit.by_user for commit in self.store.history(tip)):
+                known = Generation(runner=runner, start=origin, dev=ids, number=known.number)
         known.runner = runner
         yours = [commit.id for commit in self.store.user_commits(name)]
         if ids != known.dev or (yours and yours[0] != known.start):
@@ -175,6 +177,8 @@ def project_in(
         dev_ids = {task for split in splits for task in split.dev}
         manifest.take_dev([task for task in tasks if task.id in dev_ids])
         rig = build_rig(engine, tasks, lambda task: task.id in dev_ids, progress, functions)
+        if dev_ids.isdisjoint(task.id for task in rig.tasks):
+            raise BadInput("no dev task has a scored rollout; score more of the tasks")
         if isinstance(source, str | Path):
             manifest.tasks_path = os.path.relpath(Path(source).resolve(), out.resolve())
         if moved := splits[0].moved_to_dev:
@@ -197,5 +201,5 @@ def splits_in(out: Path, tasks: list[Task], seed: int, folds: int, all_dev: bool
         return [split_tasks(tasks, seed, previous)]
     splits = rotate(tasks, seed, folds)
     if previous and previous != splits[0]:
-        raise BadInput(f"the tasks have changed since {out} was split in folds; use another --out")
+        raise BadInput(f"{out} was split with other tasks, --seed or --folds; use another --out")
     return splits

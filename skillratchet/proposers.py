@@ -42,9 +42,8 @@ def build_proposer(
             raise BadInput("something must write skills: give `propose`, --model or --proposer")
         return miner
     reader = _READERS.get(method_name(engine), "verifier")
-    briefing = Briefing(
-        reader if rig.pools else "worker", rig.pools, rig.mode == "revise", miner and miner.hints
-    )
+    hints = miner.hints if miner else None
+    briefing = Briefing(reader if rig.pools else "worker", rig.pools, rig.mode == "revise", hints)
     proposer = WritingProposer(_writer(engine, name), briefing, vet, engine.settings.packages)
     return Recording(proposer, out / STREAM_FILE, lineage, seed)
 
@@ -56,6 +55,10 @@ def describe_proposer(engine: Engine, functions: Functions) -> str:
     if name.startswith("replay:"):
         return f"replayed from {Path(name.removeprefix('replay:')).name}"
     return "mined, no LLM" if name == "miner" else f"model-written, {describe_player(engine, name)}"
+
+
+def proposals_are_paid(engine: Engine) -> bool:
+    return _name(engine) != "miner" and not _name(engine).startswith("replay:")
 
 
 def _name(engine: Engine) -> str:

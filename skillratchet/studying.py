@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dev_splits.errors import Waiting
+from dev_splits.errors import BadInput, Waiting
 from dev_splits.split import clusters
 from dev_splits.tasks import Task
 from evolve.callables import ProposeFunction, RunFunction
@@ -17,7 +17,7 @@ from evolve.runner import Outcome
 from evolve.scoreboard import STUDY_FILE, Entrant, Point, Scoreboard, scoreboard
 from evolve.stored import write_record
 from reports.page import write_report
-from skillratchet.budget import STUDY, reserved
+from skillratchet.budget import STUDY, Plan, reserved
 from skillratchet.inputs import LibrarySource, TaskSource, describe_library, library_from
 from skillratchet.project import Project, project_in
 from skillratchet.runners import Functions
@@ -56,12 +56,14 @@ def study(
     settings, functions = Settings(**options), Functions(run, propose, runner_id)
     library, label = library_from(human), describe_library(human)
     with project_in(Path(out), tasks, settings, functions, progress, folds=folds) as project:
+        if not all(project.sides(fold)[1] for fold in range(folds)):
+            raise BadInput("no held-out task has a scored rollout; score more of the tasks")
         origins = {"A": project.plant("A", Library(), "empty")}
         origins["B"] = project.plant("B", library, label)
         with reserved(project.engine, plan := project.plan(STUDY, library)):
             grown = _grow_all(project, origins, plan.runs_per_lineage)
         labels = {"A": "empty", "B": label, "C": "evolved from A", "D": "evolved from B"}
-        board = _score(project, grown, labels, curves or project.rig.runner.deterministic)
+        board = _score(project, grown, plan, labels, curves or project.rig.runner.deterministic)
         write_record(project.out / STUDY_FILE, board)
         project.store.check_out("D")
         write_report(project.out)
@@ -88,10 +90,15 @@ def _grow_all(project: Project, origins: dict[str, str], max_runs: int | None) -
 
 
 def _score(
-    project: Project, grown: list[_Fold], labels: dict[str, str], curves: bool
+    project: Project, grown: list[_Fold], plan: Plan, labels: dict[str, str], curves: bool
 ) -> Scoreboard:
     out, judge = project.out, project.held_out()
     jobs = [(arm, project.store.read(f.commits[arm]), f.held_out) for arm in labels for f in grown]
+    lineages = [lineage for fold in grown for lineage in fold.lineages.values()]
+    evolving = sum(lineage.runs for lineage in lineages)
+    if max_runs := project.engine.settings.max_runs:  # retries and curves have what is left
+        first_tries = sum(len(tasks) for _, _, tasks in jobs)
+        judge.ledger.budget = max(first_tries, max_runs - plan.trial_runs - evolving)
     looks = count_look(out, [library for _, library, _ in jobs])
     results = judge.outcomes([job[1:] for job in jobs], "held-out")
     by_arm: dict[str, dict[str, Outcome]] = {arm: {} for arm in labels}
@@ -110,9 +117,7 @@ def _score(
         libraries = [library for own, library, _ in jobs if own == arm]
         entrants[arm] = Entrant.of(label, grown[0].commits[arm], libraries), scores_of(by_arm[arm])
 
-    lineages = [lineage for fold in grown for lineage in fold.lineages.values()]
-    evolving = sum(lineage.runs for lineage in lineages)
-    points = _curves(project, judge, grown, evolving, set(by_library)) if curves else {}
+    points = _curves(project, judge, grown, set(by_library)) if curves else {}
     return scoreboard(project.setting, held_out, entrants, GAINS).model_copy(
         update={
             "curves": points,
@@ -126,13 +131,12 @@ def _score(
 
 
 def _curves(
-    project: Project, judge: HeldOut, grown: Sequence[_Fold], evolving: int, kept: set[Library]
+    project: Project, judge: HeldOut, grown: Sequence[_Fold], kept: set[Library]
 ) -> dict[str, tuple[Point, ...]]:
     """Every version on its own fold's held-out tasks, if the budget has room for them."""
     lineages = [(lineage, fold.held_out) for fold in grown for lineage in fold.lineages.values()]
     between = sum(max(0, len(each.versions) - 2) * len(tasks) for each, tasks in lineages)
-    max_runs = project.engine.settings.max_runs
-    if max_runs is not None and evolving + judge.ledger.runs + between > max_runs:
+    if between > judge.ledger.left:
         project.progress.say(f"The curves by round are left out: they take {between} more runs.")
         return {}
     curves = {}

@@ -27,7 +27,8 @@ def sample(
         rollouts: How many to add to each task.
         library: The skills that the agent works with.
     """
-    out = out or tasks.with_name(f"{tasks.stem}.sampled.jsonl")
+    named = tasks if tasks.stem.strip(".") else tasks.resolve()
+    out = out or named.with_name(f"{named.stem}.sampled.jsonl")
     with bars() as progress:
         done = sampling.sample(
             tasks, out, rollouts=rollouts, library=library, progress=progress, **vars(settings)

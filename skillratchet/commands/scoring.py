@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from dev_splits.errors import SkillratchetError
+from dev_splits.errors import BadInput, SkillratchetError
 from evolve.scoreboard import Scoreboard
 from reports.page import write_report
 from skillratchet import evaluating, verifying
@@ -33,6 +33,10 @@ def evaluate(
         max_drop: Exit 1 if a version scores more than this (0 to 1) below the first.
         min_score: Exit 1 if the last version scores below this (0 to 1).
     """
+    if not all(limit is None or 0 <= limit <= 1 for limit in (max_drop, min_score)):
+        raise BadInput("--max-drop and --min-score run from 0 to 1, so two points are 0.02")
+    if max_drop is not None and len(set(revs)) == 1:
+        raise BadInput("--max-drop compares versions with the first, so name two or more")
     with bars() as progress:
         board = evaluating.evaluate(folder, revs, tasks=tasks, progress=progress, **vars(settings))
     write_report(folder)
