@@ -1,6 +1,7 @@
 """Folders as mappings from relative path to content, and hashes of content."""
 
 import hashlib
+import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -34,13 +35,20 @@ def list_tree(folder: Path) -> dict[str, Path]:
     if folder.is_file():
         return {folder.name: folder}
     found = {}
-    for path in sorted(folder.rglob("*")):
-        name = path.relative_to(folder).as_posix()
-        if path.is_symlink():
+    for name, entry in _entries(folder) if folder.is_dir() else ():
+        if entry.is_symlink():
             inside(folder, name)
-        if path.is_file():
-            found[name] = path
+        if entry.is_file():
+            found[name] = Path(entry)
     return found
+
+
+def _entries(folder: str | Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.is_dir(follow_symlinks=False):
+            yield from _entries(entry.path, f"{prefix}{entry.name}/")
+        else:
+            yield prefix + entry.name, entry
 
 
 def read_tree(folder: Path) -> dict[str, bytes]:

@@ -1,5 +1,6 @@
 """What a command may change in a process of its own, and the Python API may not."""
 
+import gc
 import os
 import signal
 import sys
@@ -18,6 +19,7 @@ def own_process() -> Iterator[None]:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # else it is to be ignored
         signal.signal(signal.SIGINT, _interrupt)
+    gc.set_threshold(50_000)  # tasks live to the end, and walking them often is slow
     with temporary_folder() as folder:
         tempfile.tempdir = str(folder)
         try:

@@ -59,7 +59,6 @@ class Contest:
             return self.specimen.worth(fix)
         return float(self.specimen.scores[self._base])
 
-    @cached_property
     def gains(self) -> tuple[Integers, Integers, Floats]:
         """Traits, moves and about how much each such pair would change the score, if at all."""
         table = np.hstack([self._vote_gains(), self._fix_gains()])

@@ -11,11 +11,12 @@ from itertools import islice
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from evolve.miner.contest import MOVES, Contest
 from evolve.miner.rule import PERVERSE, SIGNALS, Rule
-from evolve.miner.specimen import Integers
+from evolve.miner.specimen import Floats, Integers
 from evolve.miner.wording import name
 
 MIN_GROUPS = 4  # a word must occur in this many groups
@@ -80,7 +81,10 @@ class _Space:
         self._traits = sorted(traits, key=lambda t: (plainness(t[0]), -len(t[1]), t[1]))
         self._words = [None, *sorted(words, key=lambda word: (-len(word), word))]
         columns = {trait: column for column, trait in enumerate(self._traits)}
-        self._columns = [np.array([columns.get(t, -1) for t in s.traits], int) for s in specimens]
+        self._columns = [
+            np.array([columns.get(t, -1) for t in s.traits], np.int32) for s in specimens
+        ]
+        self._rows: dict[int, tuple[Contest, Floats, NDArray[np.int32]]] = {}  # the latest, by task
         rows = {word: row for row, word in enumerate(self._words)}
         said = [
             (rows[word], task)
@@ -89,7 +93,8 @@ class _Space:
             if word in rows
         ]
         shape = (len(rows), len(specimens))
-        self._says = sparse.csr_array((np.ones(len(said)), tuple(np.transpose(said))), shape=shape)
+        places = tuple(np.array(said, np.int32).T)  # or each product would widen its indices
+        self._says = sparse.csr_array((np.ones(len(said)), places), shape=shape)
 
     def ranked(self, contests: Sequence[Contest]) -> Iterator[tuple[Rule, float]]:
         """Each rule of estimated merit with its best weight, best first."""
@@ -113,13 +118,14 @@ class _Space:
 
     def _gains(self, contests: Sequence[Contest]) -> sparse.csr_array:
         """Task by (trait, move)."""
-        values, columns = [], []
-        for contest, known in zip(contests, self._columns, strict=True):
-            traits, moves, gains = contest.gains
-            general = known[traits] >= 0
-            values.append(gains[general])
-            columns.append((known[traits] * len(MOVES) + moves)[general])
-        starts = np.cumsum([0, *map(len, values)])
+        for task, (contest, known) in enumerate(zip(contests, self._columns, strict=True)):
+            if task not in self._rows or self._rows[task][0] is not contest:
+                traits, moves, gains = contest.gains()
+                general = known[traits] >= 0
+                places = (known[traits] * len(MOVES) + moves)[general]
+                self._rows[task] = contest, gains[general], places.astype(np.int32)
+        _, values, columns = zip(*self._rows.values(), strict=True)
+        starts = np.cumsum([0, *map(len, values)], dtype=np.int32)
         shape = (len(contests), len(self._traits) * len(MOVES))
         return sparse.csr_array((np.concatenate(values), np.concatenate(columns), starts), shape)
 

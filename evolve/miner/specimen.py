@@ -1,5 +1,6 @@
 """One scored pool, observed once: all that mining needs of it whatever the library."""
 
+import sys
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -80,7 +81,7 @@ def observe(task: Task, seed: int) -> Specimen:
         case=case,
         labels=list(scores),
         scores=np.array(list(scores.values()), dtype=float),
-        words=frozenset(signals.words(pool.task)),
+        words=frozenset(map(sys.intern, signals.words(pool.task))),
         traits=traits,
         holds=holds,
         figures={label: pool.answers[label] for label in pool.figures},
