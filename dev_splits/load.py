@@ -8,7 +8,6 @@ from pathlib import Path
 from dev_splits.assemble import assemble
 from dev_splits.errors import BadInput, RunError, SkillratchetError
 from dev_splits.formats.detect import read_rows, score_file
-from dev_splits.formats.jsonl import json_lines
 from dev_splits.formats.rows import Layout
 from dev_splits.grader import Grader
 from dev_splits.graders.choose import grader_for
@@ -16,10 +15,12 @@ from dev_splits.reading import located
 from dev_splits.tasks import Rollout, Task
 
 
-def load_tasks(path: Path, grader: str | None = None, layout: Layout | None = None) -> list[Task]:
+def load_tasks(
+    path: str | Path, grader: str | None = None, layout: Layout | None = None
+) -> list[Task]:
     """Read tasks and grade what is unscored. `grader` serves tasks that name none."""
-    tasks = read_tasks(path, layout)
-    with located(path):
+    tasks = read_tasks(Path(path), layout)
+    with located(Path(path)):
         return grade_pools(tasks, partial(grader_for, default=grader))
 
 
@@ -50,11 +51,3 @@ def _graded(task: Task, rollout: Rollout, grader: Grader) -> Rollout:
     except RunError as error:
         raise SkillratchetError(f"task {task.id!r} could not be graded: {error}") from None
     return replace(rollout, score=grade.score, feedback=rollout.feedback or grade.feedback)
-
-
-def describe_source(path: Path) -> str | None:
-    """What a JSON Lines file says of its tasks' origin: a credit, or that they are synthetic."""
-    if path.suffix != ".jsonl":
-        return None
-    sources = (record.get("source") for _, record in json_lines(path))
-    return " ".join(dict.fromkeys(source for source in sources if isinstance(source, str))) or None

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from dev_splits.errors import BadInput
-from dev_splits.files import digest, write_atomically
+from dev_splits.files import digest
 from dev_splits.reading import read_text
 from dev_splits.tasks import Task, folded
 
@@ -140,15 +140,6 @@ def read_split(path: Path) -> Split:
         problem = error.errors()[0]
         cause = " ".join([*map(str, problem["loc"]), problem["msg"]])
         raise BadInput(f"{path}: not a split that this version can read: {cause}") from None
-
-
-def stored_split(tasks: Sequence[Task], seed: int, path: Path) -> Split:
-    """The split in `path`, brought up to date with the tasks and saved."""
-    previous = read_split(path) if path.exists() else None
-    split = split_tasks(tasks, seed, previous)
-    if split != previous:
-        write_atomically(path, split.model_dump_json(indent=1))
-    return split
 
 
 def _shuffled_clusters(tasks: Sequence[Task], seed: int, least: int) -> list[list[Task]]:

@@ -41,6 +41,6 @@ def _estimate(values: Sequence[float], groups: Sequence[Hashable], floor: float)
     without = (totals.sum() - totals) / (sizes.sum() - sizes)
     error = np.sqrt((count - 1) / count * np.sum((without - mean) ** 2))
     reach = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2) * error)
-    if np.ptp(values) == 0 and mean != 0:  # no spread is no certainty: use the binomial bound
+    if error < 1e-12 and mean != 0:  # no spread is no certainty: use the binomial bound
         reach = abs(mean) * (1 - ((1 - CONFIDENCE) / 2) ** (1 / count))
     return Estimate(value=mean, low=max(floor, mean - reach), high=min(1.0, mean + reach))

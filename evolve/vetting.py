@@ -28,7 +28,7 @@ class Vetting:
         if unknown := [name for name in edit.retire if name not in package.library]:
             return f"format: it retires {unknown[0]!r}, which is not in the library"
         if not edit.names:
-            return "format: it changes nothing"
+            return f"format: it holds no change. {edit.rationale}".strip()
         if any(tried.edit.digest == edit.digest for tried in package.tried):
             return "duplicate: the same candidate was tried before"
         for skill in edit.put:

@@ -39,7 +39,11 @@ if TYPE_CHECKING:
     from harness.models.model import Model
 
 CACHE_FILE = "cache.sqlite"
-_WRITTEN = ("library", "report.html", "tasks.json", "verified", "scores", "records", "inbox")
+_WRITTEN = (
+    *("library", "lineages", "scores", "records", "verified", "inbox", "report.html"),
+    *(f"{name}.json" for name in ("tasks", "study", "eval", "compare", "looks")),
+    *(f"{name}.jsonl" for name in ("candidates", "rewards", "progress")),
+)
 ROLES = (*get_args(Role), "judge")
 MODEL_WORKERS, AGENT_WORKERS = 16, 4
 

@@ -87,17 +87,17 @@ def prune(
 
     `version` is one of the folder's own, or any library. The folder's settings apply.
     """
-    out, settings, folds = Path(out), Settings(**options), 1
+    out, settings = Path(out), Settings(**options)
     if (out / MANIFEST_FILE).exists():
         manifest = Manifest.read(out)
-        settings, folds = manifest.stored_settings(settings), manifest.folds
+        if manifest.folds > 1:
+            raise BadInput(f"{out} has folds, so no task is dev alone; prune in a new folder")
+        settings = manifest.stored_settings(settings)
         tasks = tasks or manifest.task_file(out)
     elif tasks is None or version is None:
         raise BadInput(f"{out} holds no run yet, so name a library to prune and give --tasks")
     functions, all_dev = Functions(run, None, runner_id), not isinstance(tasks, str | Path)
-    with project_in(
-        out, tasks, settings, functions, progress, folds=folds, all_dev=all_dev
-    ) as project:
+    with project_in(out, tasks, settings, functions, progress, all_dev=all_dev) as project:
         library, commit = find_version(project.store, version or "HEAD")
         dev, _ = project.sides()
         lineage = pruning.prune(

@@ -23,7 +23,7 @@ from skillratchet.budget import Plan, RunCost, Scope, estimate_run, make_plan, m
 from skillratchet.engine import Engine, engine_in
 from skillratchet.inputs import TaskSource, describe_data, tasks_from
 from skillratchet.manifest import Generation, Manifest
-from skillratchet.proposers import build_proposer, build_vetting, describe_proposer
+from skillratchet.proposers import build_proposer, build_vetting, describe_proposer, try_proposer
 from skillratchet.runners import Functions, Rig, build_rig
 from skillratchet.settings import Settings
 from skills_library.library import Library
@@ -74,12 +74,12 @@ class Project:
         """Under --max-cost, a few trial runs turn dollars into a number of runs."""
         engine, settings, (dev, _) = self.engine, self.engine.settings, self.sides()
         plan = partial(make_plan, settings, scope, self.splits, free=self.rig.runner.deterministic)
-        if settings.max_cost is None:
-            return plan(RunCost())
-        estimate = estimate_run(engine, self.rig.mode, dev, start)
+        capped = settings.max_cost is not None
+        estimate = estimate_run(engine, self.rig.mode, dev, start) if capped else RunCost()
+        rough = plan(estimate if estimate.calls else RunCost())  # a hopeless budget stops here
+        try_proposer(engine, self.functions)
         if not estimate.dollars:
-            return plan(estimate)
-        plan(estimate if estimate.calls else RunCost())  # a hopeless budget buys no trial
+            return rough
         measured = measure_run(engine, self._ledger(), dev, start)
         cost = replace(measured, dollars=measured.dollars or estimate.dollars)
         self.progress.say(f"A run costs about ${cost.dollars:.4f}.")

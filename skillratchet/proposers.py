@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from dev_splits.errors import BadInput
+from dev_splits.errors import BadInput, Overrun, RunError, SkillratchetError
 from dev_splits.tasks import Task
 from evolve.callables import CallableProposer
 from evolve.leaks import LeakFinder
+from evolve.ledger import has_runs
 from evolve.miner.miner import Miner
 from evolve.package import Proposer
 from evolve.proposers.briefing import Briefing, Reader
 from evolve.proposers.replay import Recording, Replay
-from evolve.proposers.writing import AgentWriter, Writer, WritingProposer
+from evolve.proposers.writing import STAGE, AgentWriter, Writer, WritingProposer
 from evolve.vetting import Vetting
 from harness.checks_only import ChecksOnly
+from harness.models.replies import Malformed
 from skillratchet.engine import Engine
 from skillratchet.methods import describe_player, method_name
 from skillratchet.runners import Functions, Rig
@@ -46,6 +48,18 @@ def build_proposer(
     briefing = Briefing(reader if rig.pools else "worker", rig.pools, rig.mode == "revise", hints)
     proposer = WritingProposer(_writer(engine, name), briefing, vet, engine.settings.packages)
     return Recording(proposer, out / STREAM_FILE, lineage, seed)
+
+
+def try_proposer(engine: Engine, functions: Functions) -> None:
+    """A wrong key or name must show before the runs that lead up to the first proposal."""
+    if functions.propose or _name(engine) != "model" or has_runs(engine.cache):
+        return
+    try:
+        engine.model.complete("Say OK.", stage=STAGE, max_tokens=16)
+    except Malformed:
+        return  # it answered
+    except (RunError, Overrun) as error:
+        raise SkillratchetError(f"the proposer's model does not answer: {error}") from None
 
 
 def describe_proposer(engine: Engine, functions: Functions) -> str:

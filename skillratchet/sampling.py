@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from evolve.ledger import Ledger, Request
-
 from dev_splits.errors import BadInput, Paused
 from dev_splits.files import digest, staged_folder, write_tree
 from dev_splits.save import write_tasks
 from dev_splits.tasks import Rollout, Task
+from evolve.ledger import Ledger, Request
 from evolve.progress import SILENT, Progress
 from evolve.runner import Outcome
 from evolve.workers import Work
@@ -44,7 +43,8 @@ def sample(
     if rollouts < 1 or out.suffix != ".jsonl":
         raise BadInput("sampling needs --rollouts of at least 1, and an --out that ends in .jsonl")
     written = folder / "written"  # marks `out` as ours to replace
-    if out.exists() and not written.exists():
+    own_input = isinstance(tasks, str | Path) and Path(tasks).resolve() == out.resolve()
+    if out.exists() and (own_input or not written.exists()):
         raise BadInput(f"{out} exists; choose another file for --out")
     given = tasks_from(tasks, settings, folder)
     requests = [Request(task, skills, repeat) for repeat in range(rollouts) for task in given]

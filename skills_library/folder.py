@@ -86,10 +86,6 @@ def library_files(library: Library) -> Files:
     return files
 
 
-def skill_tree(skill: Skill) -> Tree:
-    return {path: file.content for path, file in skill_files(skill).items()}
-
-
 def library_tree(library: Library) -> Tree:
     return {path: file.content for path, file in library_files(library).items()}
 

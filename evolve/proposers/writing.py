@@ -1,15 +1,16 @@
 """The proposer that has a model or an agent write candidates, and mend those that fail vetting."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
-from dev_splits.errors import RunError
+from dev_splits.errors import Overrun, RunError
 from dev_splits.files import digest
 from evolve.package import Package
 from evolve.proposers.briefing import PROMPTS, Briefing
 from evolve.proposers.drafts import Proposal
 from harness.agents.job import Agent, Job
+from harness.models.replies import Malformed
 from skills_library.library import Edit
 
 STAGE = "proposer"
@@ -52,7 +53,14 @@ class WritingProposer:
     def __call__(self, package: Package) -> Sequence[Edit]:
         """All that was written. The loop vets it again, and keeps the rejected with the reason."""
         prompt = self.briefing.prompt(package)
-        drafts = self.writer.write(self.briefing, package, prompt).candidates
+        try:
+            drafts = self.writer.write(self.briefing, package, prompt).candidates
+        except Malformed as error:  # a poor proposal, and no outage
+            return [Edit(rationale=str(error))]
+        except Overrun:
+            if len(package.failures) < 2:
+                raise
+            return self(replace(package, failures=package.failures[: len(package.failures) // 2]))
         edits = [draft.edit(package.library) for draft in drafts]
         reasons = (self.vet(edit, package) for edit in edits)
         rejected = [
@@ -65,6 +73,9 @@ class WritingProposer:
         again = PROMPTS.render("repair.j2", prompt=prompt, rejected=rejected)
         try:
             mended = self.writer.write(self.briefing, package, again).candidates
-        except RunError:  # the sound candidates are paid for, and need not be lost with it
+        except (
+            RunError,
+            Overrun,
+        ):  # the sound candidates are paid for, and need not be lost with it
             return edits
         return [*edits, *(draft.edit(package.library) for draft in mended)]

@@ -13,7 +13,6 @@ from dspy.predict.predict import Predict
 from dspy.primitives.module import Module
 from dspy.utils.exceptions import AdapterParseError, LMUnexpectedError
 
-from dev_splits.errors import RunError
 from dev_splits.files import digest
 from harness.cache import Cache
 from harness.models import wire
@@ -125,7 +124,7 @@ class Model:
         except AdapterParseError as error:
             for request in requests:
                 self.cache.put("call", self._key(self._with_defaults(request), repeat), "")
-            raise RunError(
+            raise Malformed(
                 f"{self.name} gave no usable reply: {safe_message(str(error))}"
             ) from None
 

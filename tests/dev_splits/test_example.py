@@ -3,7 +3,7 @@ from statistics import fmean
 
 from dev_splits.example.generate import write_example
 from dev_splits.files import read_tree
-from dev_splits.load import describe_source, load_tasks
+from dev_splits.load import load_tasks
 from dev_splits.summary import summarise
 
 
@@ -24,7 +24,7 @@ def test_the_example_is_marked_synthetic_and_leaves_room_to_gain(tmp_path):
     path = write_example(tmp_path, seed=0)
     tasks = load_tasks(path)
     summary = summarise(tasks)
-    assert describe_source(path).startswith("Synthetic")
+    assert load_tasks(path)[0].source.startswith("Synthetic")
     assert (summary.tasks, summary.groups, summary.rollouts, summary.unscored) == (
         400,
         100,

@@ -7,7 +7,7 @@ from dev_splits.errors import BadInput
 from dev_splits.files import read_tree, write_tree
 from dev_splits.formats.pool_folder import write_pool_folder
 from dev_splits.formats.rows import Layout
-from dev_splits.load import describe_source, load_tasks, read_tasks
+from dev_splits.load import load_tasks, read_tasks
 from dev_splits.reading import MAX_BYTES
 from dev_splits.save import write_tasks
 from dev_splits.summary import summarise
@@ -54,7 +54,7 @@ def test_a_full_line_is_read_and_its_missing_scores_graded(full):
     assert [r.score for r in task.rollouts] == [0, 1, 0]
     assert task.rollouts[0].trajectory == "[assistant]\nhm"
     assert task.rollouts[2].artifact() == {"r.md": b"r"}
-    assert describe_source(full) == "Synthetic: a test."
+    assert load_tasks(str(full))[0].source == "Synthetic: a test."
 
 
 @pytest.mark.parametrize(("write", "name"), [(write_tasks, "t.jsonl"), (write_pool_folder, "pool")])

@@ -5,8 +5,9 @@ from random import Random
 import pytest
 
 from dev_splits.errors import BadInput
-from dev_splits.split import clusters, folds, split_tasks, stored_split
+from dev_splits.split import clusters, folds, read_split, split_tasks
 from dev_splits.tasks import Rollout, Task
+from evolve.stored import write_record
 
 SEEDS = range(40)
 
@@ -90,8 +91,9 @@ def test_as_tasks_come_and_go_nothing_related_to_dev_is_held_out(seed):
 
 
 def test_unrelated_new_tasks_move_nothing(tmp_path):
-    first = stored_split(grouped([3] * 12), 0, tmp_path / "split.json")
-    second = stored_split(grouped([4] * 24), 1, tmp_path / "split.json")
+    write_record(tmp_path / "split.json", first := split_tasks(grouped([3] * 12), 0))
+    second = split_tasks(grouped([4] * 24), 1, read_split(tmp_path / "split.json"))
+    write_record(tmp_path / "split.json", second)
     assert set(first.dev) < set(second.dev)
     assert set(first.held_out) < set(second.held_out)
     stored = json.loads((tmp_path / "split.json").read_bytes())
@@ -126,4 +128,4 @@ def test_too_few_groups_and_a_damaged_file_are_bad_input(tmp_path):
         folds(grouped([1] * 5), 0, 6)
     (tmp_path / "split.json").write_bytes(b'{"format": 2, "dev": [], "held_out": []}')
     with pytest.raises(BadInput, match=r"split\.json: .*format"):
-        stored_split(grouped([1] * 5), 0, tmp_path / "split.json")
+        read_split(tmp_path / "split.json")

@@ -12,7 +12,7 @@ from skills_library.folder import (
     library_tree,
     load_library,
     shipped_names,
-    skill_tree,
+    skill_files,
 )
 from skills_library.library import Library
 from skills_library.skill_md import parse_skill, render_skill
@@ -167,7 +167,7 @@ def test_an_unsafe_path_is_never_written(path):
     unsafe = skill("a", files={path: b""})
     assert format_problems(unsafe)
     with pytest.raises(BadInput):
-        skill_tree(unsafe)
+        skill_files(unsafe)
 
 
 @pytest.mark.parametrize(

@@ -71,13 +71,13 @@ def test_a_dollar_ceiling_ends_in_a_scored_result_below_it(tmp_path):
     def script(seen):
         if "<candidates>" in seen.text:
             return proposing(candidate(script=None, body="Skip void."))
-        return {"answer": re.search(r"Add up ledger (\d+)", seen.text)[1]}
+        return {"answer": "".join(re.findall(r"Add up ledger (\d+)", seen.text))}
 
     with ModelServer(script) as server:
         command = ("study", write_ledgers(tmp_path), "--out", tmp_path / "out", "--human", "empty")
         command += ("--run-cmd", "model", "--model", "openai/m", "--api-base", server.url)
         command += ("--price", "1,0", "--max-job-cost", 0.5, "--json")
         tight = cli(*command, "--max-cost", 0.02)
-        assert tight.status == 3 and "reserved first" in tight.err and len(server.requests) == 8
+        assert tight.status == 3 and "reserved first" in tight.err and len(server.requests) == 1 + 8
         result = cli(*command, "--max-cost", 0.12).json
     assert 0.02 < sum(stage["dollars"] for stage in result["spend"].values()) <= 0.12

@@ -3,9 +3,11 @@
 import json
 import re
 
-from skillratchet import evolve
+import pytest
+
+from skillratchet import SkillratchetError, evolve
 from tests.support.cli import cli
-from tests.support.model_server import ModelServer
+from tests.support.model_server import ModelServer, Say
 from tests.support.protocol import report, ruling, verdict
 from tests.support.small_model import small_model  # noqa: F401
 from tests.support.toy import candidate, pool_rows, proposing, write_rows
@@ -40,6 +42,29 @@ def test_rejected_candidates_are_shown_to_later_rounds(tmp_path):
         result = grow(tmp_path, server.url, method="checks")
     assert not result.library
     assert "does-nothing" in server.requests[-1].text.partition("# Tried before")[2]
+
+
+def test_a_writer_that_only_babbles_has_its_proposals_rejected(tmp_path):
+    with ModelServer(lambda seen: "I cannot say.") as server:
+        result = grow(tmp_path, server.url, method="checks", packages=1)
+    assert not result.library and "no usable reply" in result.lineage.candidates[0].reason
+
+
+def test_a_package_too_long_for_the_model_shows_fewer_failures(tmp_path):
+    def script(seen):
+        too_long = Say(status=400, error="prompt is too long")
+        return too_long if "## Failure 2" in seen.text else proposing(candidate())
+
+    with ModelServer(script) as server:
+        assert grow(tmp_path, server.url, method="checks", packages=1).library
+
+
+def test_a_proposers_wrong_key_shows_before_any_run_and_can_be_mended(tmp_path):
+    denied = pytest.raises(SkillratchetError, match="key")
+    with ModelServer(lambda seen: Say(status=401, error="bad key")) as server, denied:
+        grow(tmp_path, server.url, method="checks")
+    with ModelServer(lambda seen: proposing(candidate())) as server:
+        assert grow(tmp_path, server.url, method="checks", packages=1).library
 
 
 def test_a_text_skill_steers_the_protocol_and_passes_the_gate(tmp_path):
