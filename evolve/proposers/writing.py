@@ -73,9 +73,6 @@ class WritingProposer:
         again = PROMPTS.render("repair.j2", prompt=prompt, rejected=rejected)
         try:
             mended = self.writer.write(self.briefing, package, again).candidates
-        except (
-            RunError,
-            Overrun,
-        ):  # the sound candidates are paid for, and need not be lost with it
+        except (RunError, Overrun):  # the sound candidates are paid for: keep them
             return edits
         return [*edits, *(draft.edit(package.library) for draft in mended)]
