@@ -72,10 +72,9 @@ def grow(
     )
     shop.require(LEAST_RUNS)
     rule = Greedy(shop) if settings.gate == "greedy" else Ratchet(shop)
-    for number, to_come in rounds(budget, ledger, cache, journal) if dev.tasks else ():
+    schedule = rounds(budget, ledger, cache, journal, lambda: shop.dry) if dev.tasks else ()
+    for number, to_come in schedule:
         shop.round = number
         rule.play(to_come)
         progress.say(f"Round {number} of {name} is done, after {ledger.runs:,} runs.")
-        if shop.dry:
-            break
     return rule.lineage()

@@ -17,6 +17,7 @@ from skills_library.library import Library
 RESERVE = 0.25  # of the budget, until the gate is passed
 SEALED_SHARE = 0.5
 SEALED_AT_LEAST = 24  # tasks, where that leaves a quarter open
+SEALED_GROUPS = 12  # at least, where that leaves a third open
 MAX_REPEATS = 24
 FEW_GROUPS = 20  # with fewer, p-values are too coarse to split the risk between looks
 AMPLE_POWER = 0.97
@@ -63,7 +64,8 @@ class Gate:
         if len(self._sealed) - (not former) < self._needed:
             self._sealed = []
         total = len(dev.tasks)
-        self._open_to(min((1 - SEALED_SHARE) * total, max(total / 4, total - SEALED_AT_LEAST)))
+        wanted = min((1 - SEALED_SHARE) * total, max(total / 4, total - SEALED_AT_LEAST))
+        self._open_to(wanted, min(SEALED_GROUPS, round(2 / 3 * len(self._sizes))))
 
     @property
     def passed(self) -> bool:
@@ -86,7 +88,7 @@ class Gate:
 
     def open_more(self) -> None:
         """Give screening a quarter of the sealed tasks, for when it has run out of failures."""
-        self._open_to(len(self._dev.tasks) - 0.75 * len(self.sealed))
+        self._open_to(len(self._dev.tasks) - 0.75 * len(self.sealed), 0)
 
     def look(
         self, start: Library, guess: Library, prospect: Prospect, stake: Stake, runs: int
@@ -135,11 +137,11 @@ class Gate:
             f"sealed for the gate, {finding} may end as promising, not proven."
         )
 
-    def _open_to(self, wanted: float) -> None:
-        """Open groups until this many tasks are open, or the gate could spare no more."""
+    def _open_to(self, wanted: float, groups: int) -> None:
+        """Open groups until this many tasks are open, or only this many groups stay sealed."""
         opened = len(self._dev.tasks) - sum(self._sizes[group] for group in self._sealed)
         while self._sealed and opened < wanted:
-            if opened and len(self._sealed) <= self._needed + 2:
+            if opened and len(self._sealed) <= max(groups, self._needed + 2):
                 break
             opened += self._sizes[self._sealed.pop()]
 

@@ -1,6 +1,6 @@
 """The rounds that a budget buys. Each round's budget is noted, so that a replay repeats it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 
 from evolve.ledger import Ledger
@@ -11,10 +11,12 @@ MAX_ROUNDS = 5
 RUNS_FOR_A_ROUND = 400  # a smaller budget buys fewer rounds
 
 
-def rounds(budget: int, ledger: Ledger, cache: Cache, journal: str) -> Iterator[tuple[int, int]]:
+def rounds(
+    budget: int, ledger: Ledger, cache: Cache, journal: str, dry: Callable[[], bool]
+) -> Iterator[tuple[int, int]]:
     """Each round's number and how many are to come, with the ledger's budget set for it.
 
-    A raised budget adds rounds.
+    A dry proposer ends the rounds early, and a raised budget adds more.
     """
     to_come = 0
     for number in count(1):
@@ -23,6 +25,8 @@ def rounds(budget: int, ledger: Ledger, cache: Cache, journal: str) -> Iterator[
         if in_force != ledger.budget:
             ledger.budget = in_force
             to_come = min(MAX_ROUNDS, 1 + ledger.left // RUNS_FOR_A_ROUND)
+        elif dry():
+            return
         if to_come <= 0 or ledger.left < LEAST_RUNS:
             return
         cache.put("round", key, str(in_force))

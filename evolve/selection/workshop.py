@@ -75,7 +75,7 @@ class Workshop:
         self.history.add(library, members, evidence, self.round, self.ledger.runs)
 
     def trend(self) -> str:
-        if self.dry:
+        if self.dry and 2 * self.ledger.runs < self.budget:
             return "More budget would not help."
         latest = self.history.versions[-1].round
         if latest and latest >= self.round - 1:

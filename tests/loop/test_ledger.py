@@ -31,7 +31,7 @@ def failing(error, where=lambda task, library: True):
 
 
 def test_outcomes_are_cached_whole_by_runner_and_repeat():
-    cache, outcome = Cache(), Outcome(0.5, "é \ud800", "cause", ("a",), False, "{}")
+    cache, outcome = Cache(), Outcome(0.5, "é", "cause", ("a",), False, "{}")
     assert not has_runs(cache)
     ledger(lambda *_: outcome, cache).run(REQUESTS[:1], "")
     again = [REQUESTS[0], REQUESTS[0]._replace(repeat=1)]

@@ -112,3 +112,10 @@ def test_any_shape_of_run_keeps_to_its_budget_and_caps_and_replays(tmp_path, see
         assert toy.grow(tasks, None, max_runs=budget, **settings) == lineage
         assert len(toy.kept()) <= max(cap, len(start))
         assert toy.store.resolve("C") == lineage.versions[-1].commit
+
+
+def test_a_larger_budget_screens_on_after_the_proposer_ran_dry(tmp_path):
+    toy, stream = Toy(tmp_path, noise=0.1), [skill("good", "a"), skill("better", "ab")]
+    short = toy.grow(toy_tasks(400), stream, max_runs=1700)
+    assert "nothing new" in short.stopped
+    assert toy.grow(toy_tasks(400), stream, max_runs=6000).runs > short.runs
