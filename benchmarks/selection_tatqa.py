@@ -63,7 +63,7 @@ class Split:
 
     def grow(self, settings: LoopSettings, propose: ProposeFunction, identity: str) -> Lineage:
         return grow(
-            f"{settings.gate}-{settings.max_runs}",  # under one name, a budget would extend the last
+            f"{settings.gate}-{settings.max_runs}",  # or each budget would extend the last
             self.dev,
             Library(),
             self.store.commit(Library(), "Start"),

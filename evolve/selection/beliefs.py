@@ -52,6 +52,7 @@ _SPARSE = slice(2, -2)  # those that act on some tasks only, and so tell movable
 _REACH, _SHOWN, _PROFILE, KIND_PRIOR = (
     np.array(column, np.float32).T for column in zip(*_KINDS, strict=True)
 )
+_PAIRS_AT_ONCE = 8_192  # of candidate and task; more would not fit a processor's cache
 MOBILITIES: Floats = np.array([0.15, 1.0, 1.8], np.float32)  # how readily any skill moves a task
 MOBILITY_PRIOR: Floats = np.array([0.4, 0.35, 0.25], np.float32)
 
@@ -104,6 +105,20 @@ def believe(
     evidence: Floats, weak: Floats, shown: Flags, base: Floats, prior: Floats, mobility: Floats
 ) -> Beliefs:
     """The posterior, given each strength's log likelihood ratio against no effect."""
+    step = max(1, _PAIRS_AT_ONCE // max(1, len(base)))
+    spans = (slice(first, first + step) for first in range(0, max(1, len(shown)), step))
+    parts = [_posterior(evidence[:, :, span], shown[span], prior, mobility) for span in spans]
+    kinds, strengths, seen, general, motion = (
+        np.concatenate(part, axis=-2) for part in zip(*parts, strict=True)
+    )
+    here, beyond = (Expectation(base, WEAK @ weak, strong) for strong in (seen, general))
+    return Beliefs(kinds[..., 0], weak, strengths, here, beyond, motion)
+
+
+def _posterior(
+    evidence: Floats, shown: Flags, prior: Floats, mobility: Floats
+) -> tuple[Floats, ...]:
+    """For some candidates: kinds, strengths, the two mean strengths, and motion."""
     ratio = np.exp(np.clip(evidence, -30, 30))
     by_kind = _mixed(_PROFILE.T, ratio)
     reach = np.empty_like(by_kind)
@@ -119,11 +134,8 @@ def believe(
     odds = (kinds[LIFT] * _REACH[:, None])[..., None] * (by_kind[LIFT] - 1)
     motion = 1 + odds[0] + MOBILITIES[:, None, None] * odds[_SPARSE].sum(axis=0)
     motion = np.log(np.maximum(motion, 0.05)) * ~shown
-    seen, lasting = (
-        Expectation(base, WEAK @ weak, _weighted(STRENGTHS, chances))
-        for chances in (strengths, general)
-    )
-    return Beliefs(kinds, weak, strengths, seen, lasting, motion)
+    means = (_weighted(STRENGTHS, chances) for chances in (strengths, general))
+    return kinds[..., None], strengths, *means, motion
 
 
 def chance(base: Floats, lift: Floats, harm: Floats) -> Floats:
