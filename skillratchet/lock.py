@@ -18,7 +18,7 @@ def locked(folder: Path) -> Iterator[None]:
         held = FileLock(folder / LOCK_FILE, blocking=False).acquire()
     except Timeout:
         raise SkillratchetError(
-            f"another skillratchet process is working in {folder}: wait for it, or use another folder"
+            f"another skillratchet process is working in {folder}: wait, or use another folder"
         ) from None
     with held:
         yield

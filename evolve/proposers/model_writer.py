@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-import dspy
+from dspy.predict import Predict
+from dspy.signatures import InputField, OutputField, Signature
 
 from evolve.package import Package
 from evolve.proposers.briefing import Briefing
@@ -11,9 +12,9 @@ from evolve.proposers.writing import STAGE
 from harness.models.model import Model
 
 
-class ProposeSkills(dspy.Signature):  # type: ignore[misc]
-    package: str = dspy.InputField(desc="the library, what was tried, and the failures")
-    candidates: list[EditDraft] = dspy.OutputField(desc="one to four changes to the library")
+class ProposeSkills(Signature):  # type: ignore[misc]
+    package: str = InputField(desc="the library, what was tried, and the failures")
+    candidates: list[EditDraft] = OutputField(desc="one to four changes to the library")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,6 @@ class ModelWriter:
         return self.model.identity
 
     def write(self, briefing: Briefing, package: Package, prompt: str) -> Proposal:
-        module = dspy.Predict(ProposeSkills.with_instructions(briefing.instructions()))
+        module = Predict(ProposeSkills.with_instructions(briefing.instructions()))
         reply = self.model.predict(module, stage=STAGE, repeat=package.number, package=prompt)
         return Proposal(candidates=reply.candidates)
