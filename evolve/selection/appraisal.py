@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from math import sqrt
 
 import numpy as np
 
@@ -72,4 +73,4 @@ def _deviation(beliefs: Beliefs, candidate: int, scores: Floats) -> float:
     """The posterior deviation of what a candidate adds to the mean of these scores."""
     stakes = np.stack([1 - scores, scores]) / len(scores)  # for a lift to win, and a harm to lose
     by_task = np.sum(beliefs.variance[:, candidate] * stakes**2)
-    return float(by_task + beliefs.weak_variance[:, candidate] @ stakes.sum(axis=1) ** 2) ** 0.5
+    return sqrt(by_task + beliefs.weak_variance[:, candidate] @ stakes.sum(axis=1) ** 2)

@@ -94,7 +94,7 @@ class Beliefs:
 
     @cached_property
     def variance(self) -> Floats:
-        return np.maximum(_weighted(STRENGTHS**2, self.strengths) - self.seen.strong**2, 0)
+        return np.asarray(_weighted(STRENGTHS**2, self.strengths) - self.seen.strong**2).clip(0)
 
     @property
     def weak_variance(self) -> Floats:

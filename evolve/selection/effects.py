@@ -5,6 +5,7 @@ say about the rest. Only the current round's runs are revisited, so the cost sta
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evolve.selection.beliefs import (
     BASES,
@@ -50,6 +51,12 @@ class Effects:
         self._past_motion = _zeros(len(MOBILITIES), 0)
         self._past_kinds = KIND_PRIOR * KIND_PRIOR_WEIGHT
         self._kind_prior, self._base_prior = KIND_PRIOR, _BASE_PRIOR
+        self._run: Indices
+        self._task: Indices
+        self._candidate: Indices
+        self._score: Floats
+        self._told: Floats
+        self._base_told: Floats
         self._settle_runs()
 
     def add_tasks(self, count: int) -> None:
@@ -191,7 +198,7 @@ def _sharpness(tasks: Indices, scores: Floats) -> float:
     return min(MAX_SHARPNESS, float(1 + np.mean(scores * (1 - scores)) / spread))
 
 
-def _totals(values: Floats, bins: Indices, size: int) -> Floats:
+def _totals(values: NDArray[np.floating], bins: Indices, size: int) -> Floats:
     """Sum the last axis into bins."""
     totals = _zeros(*values.shape[:-1], size)
     for row in np.ndindex(values.shape[:-1]):

@@ -89,7 +89,7 @@ class Screening:
     def learn(self, tasks: list[Task], repeats: int) -> None:
         """Take in the runs of the look that passed the gate."""
         new = self._admit(tasks)
-        again = [(task, []) for task in new] * (repeats - 1)
+        again: list[tuple[int, list[int]]] = [(task, []) for task in [*new] * (repeats - 1)]
         self._trials.draw(again + [(task, self._guess) for task in new] * repeats, "Gate")
 
     def prospect(self) -> Prospect:
