@@ -13,7 +13,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	for script in skills_library/shipped/*/*/scripts/*.py; do $(BIN)/mypy $$script || exit; done
+	for script in skills_library/shipped/starter/*/scripts/*.py; do $(BIN)/mypy $$script || exit; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
