@@ -127,7 +127,7 @@ class Gate:
         risk = LAST.share * self.risk_left
         gain = detectable(len(tasks), repeats, self._group_size(tasks), risk, noise)
         finding = (
-            f"a gain of about {100 * gain * self._dev.share:.0f} points or more is likely to be "
+            f"a gain of about {100 * gain * self._dev.share:.2g} points or more is likely to be "
             "confirmed; a smaller one"
             if gain < 1
             else "even a large gain"

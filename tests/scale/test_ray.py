@@ -78,12 +78,12 @@ def delivered(folder):
 def test_a_lost_node_costs_only_its_calls_in_flight(cluster, on_ray, tmp_path, monkeypatch):
     monkeypatch.chdir(real_runs.write_pools(tmp_path / "files", 6).parent)
     shutil.copytree(tmp_path / "files", tmp_path / "near")
-    stuck, replaced = threading.Event(), threading.Event()
+    stuck, replaced, ended = threading.Event(), threading.Event(), threading.Event()
 
     def script(seen):
         if len(server.requests) > 4 and not replaced.is_set():
             stuck.set()
-            replaced.wait()
+            ended.wait()  # a worker can outlive its node long enough to take a reply
         return real_runs.verifier(seen)
 
     with ModelServer(script) as server:
@@ -93,9 +93,10 @@ def test_a_lost_node_costs_only_its_calls_in_flight(cluster, on_ray, tmp_path, m
             [lost] = cluster.worker_nodes
             cluster.add_node(num_cpus=1)
             cluster.remove_node(lost, allow_graceful=False)
-        finally:
             replaced.set()
-        far, paid = real_runs.result(process), len(server.requests)
+            far, paid = real_runs.result(process), len(server.requests)
+        finally:
+            ended.set()
         keys = {seen.headers["authorization"] for seen in server.requests}
         assert keys == {"Bearer the-workers-key"}
         assert cli(*verifying(server)).status == 0 and len(server.requests) == paid

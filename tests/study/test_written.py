@@ -106,6 +106,7 @@ def test_the_inbox_proposes_and_its_stream_replays(tmp_path):
 
 
 def test_a_real_small_models_proposals_are_rejected_without_a_crash(tmp_path, small_model):  # noqa: F811
-    result = grow(tmp_path, small_model, pool_rows(24), method="checks", max_tokens=150, workers=1)
+    one_request = {"packages": 1, "max_runs": 60, "max_tokens": 100, "temperature": 0}
+    result = grow(tmp_path, small_model, pool_rows(12), method="checks", **one_request)
     assert not result.library
-    assert all(each.status == "rejected" for each in result.lineage.candidates)
+    assert {each.status for each in result.lineage.candidates} == {"rejected"}
