@@ -46,7 +46,7 @@ class CheckRunner:
     def __init__(
         self,
         cache: Cache,
-        trusted: frozenset[str] | Callable[[Skill], bool] = frozenset(),
+        trusted: Callable[[Skill], bool] = lambda _: False,
         limits: Limits = CHECK_LIMITS,
         workers: int | None = None,
         shortcut: Shortcut = lambda *_: {},
@@ -54,7 +54,7 @@ class CheckRunner:
         self.limits = limits
         self._shortcut = shortcut
         self._cache = cache
-        self._trusts = trusted if callable(trusted) else lambda s: script_digest(s) in trusted
+        self._trusts = trusted
         self._staging = Staging()
         self._slots = threading.Semaphore(workers or os.cpu_count() or 1)
         self._workers: set[Worker] = set()

@@ -6,14 +6,13 @@ from weakref import WeakKeyDictionary
 
 from dev_splits.files import Tree, digest
 from dev_splits.tasks import ANSWER_FILE
-from harness.artifacts.reading import Unreadable
+from harness.artifacts.reading import WORKBOOKS, Unreadable
 from harness.case import Case
 from harness.fields import fields
 from harness.record import Claim, Finding
 from harness.values import canonical, reconciled
 
 ANSWER = "answer"
-WORKBOOKS = (".xlsx", ".xlsm")
 MAX_SHORT_CHARS = 600
 MAX_FIELDS = 500
 _MAX_PARSED_BYTES = 1 << 18

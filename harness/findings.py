@@ -35,9 +35,7 @@ def _finding(line: str, skill: str, labels: tuple[str, ...]) -> Finding:
     for key in ("fix", "value", "evidence"):
         if not isinstance(fields.get(key), str | None):
             fields[key] = json.dumps(fields[key], ensure_ascii=False)
-    json.dumps(
-        fields, ensure_ascii=False
-    ).encode()  # refuses half a character, which none can store
+    json.dumps(fields, ensure_ascii=False).encode()  # refuses a lone surrogate, which no file holds
     given = {key: value for key, value in fields.items() if value is not None}
     finding = Finding.model_validate(given | {"skill": skill})
     if finding.rollout not in labels:

@@ -1,6 +1,7 @@
 """What verifying one task found and delivered."""
 
 import math
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -47,6 +48,11 @@ class Finding(Frozen):
     evidence: str = ""
     fix: str | None = None
     value: str | None = None
+
+
+def numbered(findings: Iterable[Finding]) -> dict[str, Finding]:
+    """Findings by the ids under which replies cite them."""
+    return {f"f{number}": finding for number, finding in enumerate(findings, 1)}
 
 
 class ToolCall(Frozen):

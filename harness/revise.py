@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from dev_splits.errors import BadInput
 from dev_splits.files import Tree
-from harness.claims import MAX_SHORT_CHARS, WORKBOOKS, locate
+from harness.artifacts.reading import WORKBOOKS
+from harness.claims import MAX_SHORT_CHARS, locate
 from harness.fields import fields
 
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?")

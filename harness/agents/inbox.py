@@ -1,11 +1,10 @@
 """Jobs left as folders, for any agent or person to answer between runs."""
 
 import re
-import shutil
 from pathlib import Path
 
 from dev_splits.errors import Waiting
-from dev_splits.files import write_tree
+from dev_splits.files import staged_folder, write_tree
 from harness.agents.folders import take_back
 from harness.agents.handout import ABOUT, ERROR, FORMAT, REPLY, handout, read_back
 from harness.agents.job import OUT, Job, Played
@@ -50,13 +49,10 @@ class Inbox:
 
 
 def _hand_out(job: Job[Reply], folder: Path) -> None:
-    """The folder appears whole or not at all."""
-    partial = folder.with_name(f".{folder.name}")
-    shutil.rmtree(partial, ignore_errors=True)
-    write_tree(partial, handout(job))
-    if job.draft is not None:
-        (partial / OUT).mkdir(exist_ok=True)
-    partial.rename(folder)
+    with staged_folder(folder) as partial:
+        write_tree(partial, handout(job))
+        if job.draft is not None:
+            (partial / OUT).mkdir(exist_ok=True)
 
 
 def _take_reply(job: Job[Reply], folder: Path) -> Played[Reply]:

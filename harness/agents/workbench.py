@@ -14,8 +14,7 @@ from harness.agents import tools
 from harness.agents.folders import lay_out, named_in, take_back
 from harness.agents.job import OUT, Job
 from harness.agents.pages import page_of
-from harness.artifacts.reading import Unreadable
-from harness.artifacts.render import render
+from harness.artifacts.render import text_or_error
 from harness.cache import Cache
 from harness.models.completion import MOST_IMAGE_BYTES, Image, image_of
 from harness.models.replies import Reply
@@ -97,10 +96,7 @@ class Workbench:
 
     def _text(self, name: str, content: bytes) -> str:
         if (name, content) not in self._texts:
-            try:
-                self._texts[name, content] = render(name, content)
-            except Unreadable as error:  # a corrupt file is evidence
-                self._texts[name, content] = str(error)
+            self._texts[name, content] = text_or_error(name, content)
         return self._texts[name, content]
 
     def _read(self, name: str, page: int) -> str:

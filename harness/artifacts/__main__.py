@@ -27,6 +27,7 @@ Text = Annotated[str, Parameter(allow_leading_hyphen=True)]
 Kind = Literal["auto", "text", "formula", "array", "date"]
 
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?")  # not a code such as 007 or 12E3
+# Not skills_library.text.printable: this runs in the sandbox, which lacks that package.
 _CONTROL = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _CELLS_SHOWN = 10
 

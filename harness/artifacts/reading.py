@@ -6,6 +6,8 @@ from pathlib import PurePath
 
 from dev_splits.errors import BadInput, SkillratchetError
 
+WORKBOOKS = (".xlsx", ".xlsm")
+
 
 class Unreadable(BadInput):
     """A file is corrupt, or past a limit. In a rollout, that is evidence against it."""

@@ -3,7 +3,7 @@
 import pkgutil
 
 from harness.artifacts.database import SQLITE_HEADER, database_text
-from harness.artifacts.reading import reading, suffix
+from harness.artifacts.reading import Unreadable, reading, suffix
 
 # Named, not imported: each loads a large library, and some of those are optional.
 _READERS = {
@@ -32,3 +32,11 @@ def render(name: str, content: bytes) -> str:
     if b"\0" in content:
         return f"({name} is not UTF-8 text: {len(content):,} bytes)"
     return content.decode("utf-8-sig", "replace")
+
+
+def text_or_error(name: str, content: bytes) -> str:
+    """A file's text, or why it has none. That a file is corrupt is evidence too."""
+    try:
+        return render(name, content)
+    except Unreadable as error:
+        return str(error)

@@ -16,7 +16,7 @@ from openpyxl.worksheet.formula import ArrayFormula
 from dev_splits.files import Tree
 from harness.artifacts.archive import Archive
 from harness.artifacts.ranges import Address, Area, area_on
-from harness.artifacts.reading import PastLimit, Unreadable, reading, suffix
+from harness.artifacts.reading import WORKBOOKS, PastLimit, Unreadable, reading, suffix
 
 Moment = date | time | timedelta
 Value = str | float | bool | Moment | None
@@ -73,7 +73,7 @@ class Book:
 
 
 def is_workbook(name: str) -> bool:
-    return suffix(name) in {".xlsx", ".xlsm"}
+    return suffix(name) in WORKBOOKS
 
 
 def serial(moment: Moment, epoch: datetime = WINDOWS_EPOCH) -> float:

@@ -58,14 +58,9 @@ class Model:
         )
         self._turn = KeyedLock()
 
-    def complete(self, prompt: str, *, stage: str, **options: Any) -> Completion:
-        """A plain completion. The options are those of `read`."""
-        return self.read(prompt, lambda completion: completion, stage=stage, **options)
-
-    def read(
+    def complete(
         self,
         prompt: str,
-        read: Callable[[Completion], Result],
         *,
         stage: str,
         system: str = "",
@@ -73,14 +68,13 @@ class Model:
         images: Sequence[Image] = (),
         logprobs: int = 0,
         max_tokens: int | None = None,
-        temperature: float | None = None,
-    ) -> Result:
-        """A completion as `read` understands it. If `read` raises, the reply is not kept."""
-        config = Config(max_tokens=max_tokens, temperature=temperature, logprobs=logprobs or None)
+    ) -> Completion:
+        """A plain completion. An empty one is an error, and is not kept."""
+        config = Config(max_tokens=max_tokens, logprobs=logprobs or None)
         request = Request(
             self.name, (wire.user_message(prompt, images),), system or None, (), config
         )
-        return self.exchange(request, lambda reply: read(wire.completion_of(reply)), stage, repeat)
+        return self.exchange(request, wire.completion_of, stage, repeat)
 
     def ask(
         self,

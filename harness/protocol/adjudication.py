@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from harness.protocol.replies import Ruling
-from harness.record import Adjudication, Claim, OpenClaim, Stage, Step, Verdict
+from harness.record import Adjudication, Claim, OpenClaim, Stage, Step, Verdict, numbered
 
 OMITTED = "(not stated)"
 
@@ -15,8 +15,7 @@ def decided(ruling: Ruling[str], claims: Sequence[Claim], stages: Sequence[Stage
     """
     verdicts = [verdict for stage in stages for verdict in stage.verdicts]
     settling = [v for v in verdicts if v.supported and v.outcome != "unresolved"]
-    backing = {verdict.id for verdict in settling}
-    backing |= {f"f{number}" for number, _ in enumerate(stages[-1].findings, 1)}
+    backing = {verdict.id for verdict in settling} | numbered(stages[-1].findings).keys()
     plan = [
         Step(**change.model_dump(), supported=not backing.isdisjoint(change.rests_on))
         for change in ruling.plan

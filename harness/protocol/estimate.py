@@ -68,8 +68,8 @@ def estimate(case: Case, library: Library, settings: ProtocolSettings) -> dict[R
             costs[role] = _cost(role, job, reads)
     records = REPLY_TOKENS * len(costs)
     mount = mounts["adjudicator"]
-    job_, reads = jobs.adjudication(mount, claims, ()), _skill_reads(mount)
-    costs["adjudicator"] = _cost("adjudicator", job_, reads, records)
+    adjudication = jobs.adjudication(mount, claims, ())
+    costs["adjudicator"] = _cost("adjudicator", adjudication, _skill_reads(mount), records)
     if "reviser" in mounts and exhibits.has_deliverables:
         mount = mounts["reviser"]
         revision = jobs.revision(mount, Adjudication(base=exhibits.labels[0], reason=""), ())

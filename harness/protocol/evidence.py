@@ -6,10 +6,11 @@ from functools import cache
 from typing import Any
 
 from harness.agents.job import Played
-from harness.protocol.exhibits import Exhibits, as_text
+from harness.artifacts.render import text_or_error
+from harness.protocol.exhibits import Exhibits
 from harness.protocol.mounting import Mount
 from harness.protocol.replies import Checked
-from harness.record import Evidence, Role, Stage, Verdict
+from harness.record import Evidence, Role, Stage, Verdict, numbered
 
 GAP = re.compile(r"\n|\.\.\.|…")
 
@@ -49,13 +50,13 @@ def linked(role: Role, played: Played[Any], mount: Mount, exhibits: Exhibits) ->
 def _sources(played: Played[Any], mount: Mount, exhibits: Exhibits) -> Callable[[str], str]:
     """The text behind each source that may be cited. No rollout is its own witness."""
     known = {call.id: call.output for call in played.calls}
-    for name, finding in mount.numbered_findings.items():
+    for name, finding in numbered(mount.findings).items():
         known[name] = f"{finding.model_dump_json()} {finding.evidence} {finding.value or ''}"
     inputs = exhibits.under("spec/", "workspace/")
 
     @cache
     def source(name: str) -> str:
-        return as_text(name, inputs[name]) if name in inputs else known.get(name, "")
+        return text_or_error(name, inputs[name]) if name in inputs else known.get(name, "")
 
     return source
 

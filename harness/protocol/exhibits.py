@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dev_splits.files import Tree
-from harness.artifacts.reading import Unreadable
-from harness.artifacts.render import is_rich, render
+from harness.artifacts.render import is_rich, text_or_error
 from harness.case import Case
 
 INPUT_CHARS = 16_000  # inline, over all inputs
@@ -75,21 +74,13 @@ class Exhibits:
         return Version(labels, work, _folder(aside, TRAJECTORY_CHARS))
 
 
-def as_text(path: str, content: bytes) -> str:
-    """A file as tools show it. That a file is corrupt is evidence too."""
-    try:
-        return render(path, content)
-    except Unreadable as error:
-        return str(error)
-
-
 def _folder(files: Tree, chars: int) -> Folder:
     """Show the smallest files first, each whole or not at all, until `chars` are used."""
     listed = sorted(files, key=lambda path: (path.count("/"), path))[:LISTED_FILES]
     texts = {}
     for path in sorted(listed, key=lambda path: len(files[path])):
         if len(files[path]) <= (RICH_BYTES if is_rich(path) else 4 * chars):
-            text = as_text(path, files[path])
+            text = text_or_error(path, files[path])
             if len(text) <= chars:
                 texts[path] = text
                 chars -= len(text)

@@ -12,7 +12,7 @@ from harness.prompting import Prompts
 from harness.protocol.exhibits import Exhibits
 from harness.protocol.mounting import Mount
 from harness.protocol.replies import ClaimList, Report, Revision, Ruling, for_pool
-from harness.record import Adjudication, Claim, Role, Stage
+from harness.record import Adjudication, Claim, Role, Stage, numbered
 
 PROMPTS = Prompts(Path(__file__).with_name("prompts"))
 LISTING_CHARS = 8_000  # of claims or findings, inline
@@ -121,7 +121,7 @@ def _disputed(claims: Iterable[Claim]) -> Excerpt:
 def _findings(mount: Mount) -> Excerpt:
     """What a check says alike of several rollouts is listed once, under the first one's id."""
     alike: dict[str, tuple[str, list[str]]] = {}
-    for name, finding in mount.numbered_findings.items():
+    for name, finding in numbered(mount.findings).items():
         said = finding.model_dump_json(exclude={"rollout"}, exclude_none=True)
         alike.setdefault(said, (name, []))[1].append(finding.rollout)
     rows = (
@@ -137,10 +137,8 @@ def _cited(stage: Stage) -> dict[str, Excerpt]:
     They are named in order of citation, so that nothing of the steps between them shows.
     """
     texts = {call.id: f"{call.tool} {call.arguments}\n{call.output}" for call in stage.calls}
-    for number, finding in enumerate(stage.findings, 1):
-        texts[f"f{number}"] = (
-            f"a skill's check printed {finding.model_dump_json(exclude_none=True)}"
-        )
+    for name, finding in numbered(stage.findings).items():
+        texts[name] = f"a skill's check printed {finding.model_dump_json(exclude_none=True)}"
     names = [cited.source for verdict in stage.verdicts for cited in verdict.evidence]
     return {
         name: Excerpt(f"notes/{stage.role}-source-{number}.txt", texts[name], CALL_CHARS)

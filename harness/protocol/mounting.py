@@ -35,10 +35,6 @@ class Mount:
     def in_full(self) -> bool:
         return self.skills.tokens <= FULL_TEXT_TOKENS
 
-    @property
-    def numbered_findings(self) -> dict[str, Finding]:
-        return {f"f{number}": finding for number, finding in enumerate(self.findings, 1)}
-
     def tree(self) -> dict[str, bytes]:
         return {f"skills/{path}": content for path, content in library_tree(self.skills).items()}
 

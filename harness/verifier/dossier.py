@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dev_splits.files import Tree, read_tree
+from harness.artifacts.render import text_or_error
 from harness.case import Attempt, Case
 from harness.models.completion import MOST_IMAGE_BYTES, Image, image_of
 from harness.prompting import fenced
-from harness.protocol.exhibits import as_text
 
 INPUT_CHARS = 40_000
 POOL_CHARS = 120_000  # shared equally among the rollouts of one prompt
@@ -90,7 +90,7 @@ def _material(files: Tree, chars: int, sees: bool) -> Material:
     texts, unseen = {}, len(files) - len(names)
     for name in names:
         if not (image := image_of(name, files[name])):
-            texts[name] = as_text(name, files[name])
+            texts[name] = text_or_error(name, files[name])
         elif sees and len(images) < MOST_IMAGES and len(image.data) <= MOST_IMAGE_BYTES:
             images.append(image)
             texts[name] = f"(image {len(images)} of those that follow this section)"

@@ -93,7 +93,7 @@ def test_a_fault_of_the_machine_is_retried_and_not_kept(sandbox):
 
 def test_without_a_sandbox_only_trusted_scripts_run(monkeypatch):
     monkeypatch.setattr("harness.checks.sandbox_problem", lambda: "Enable Landlock.")
-    with CheckRunner(Cache(), frozenset({script_digest(GOOD)})) as checks:
+    with CheckRunner(Cache(), lambda skill: script_digest(skill) == script_digest(GOOD)) as checks:
         assert len(checks.run(CASE, [GOOD]).findings) == 1
         smuggling = replace(GOOD, files=GOOD.files | {"scripts/json.py": b""})
         with pytest.raises(SkillratchetError, match=r"scripts of good .* Enable Landlock"):

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import dspy
 import pytest
 from dspy.clients.base_lm import GLOBAL_HISTORY
+from dspy.lm15 import Message, Request
 from pydantic import BaseModel, field_validator
 
 from dev_splits.errors import BadInput, Overrun, Paused, RunError
@@ -14,6 +15,7 @@ from harness.models.model import Model
 from harness.models.prices import Price
 from harness.models.replies import Malformed, parse_reply
 from harness.models.settings import ModelSettings
+from harness.models.wire import text_of
 from tests.support.model_server import ModelServer, Say, in_turn
 
 
@@ -129,16 +131,17 @@ def test_an_unusable_reply_is_an_error_and_is_not_cached():
 
 
 def test_what_a_reader_refuses_is_not_cached():
-    def number(completion):
-        if not completion.text.isdigit():
+    def number(response):
+        if not text_of(response).isdigit():
             raise RunError("unreadable")
-        return int(completion.text)
+        return int(text_of(response))
 
     with ModelServer(in_turn("The", "7")) as server:
         model = server.model()
+        request = Request(model.name, (Message.user("q"),))
         with pytest.raises(RunError):
-            model.read("q", number, stage="s")
-        assert model.read("q", number, stage="s") == 7
+            model.exchange(request, number, "s", 0)
+        assert model.exchange(request, number, "s", 0) == 7
 
 
 @pytest.mark.parametrize(
