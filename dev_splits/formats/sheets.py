@@ -1,5 +1,6 @@
 """A workbook's sheets as rows of text."""
 
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -15,6 +16,11 @@ from dev_splits.reading import open_archive
 MAX_ROWS = 2**20  # Excel's own limit
 
 Line = tuple[str, list[str | None]]  # a row's place and cells; None is a formula with no value
+_MERGE = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
+
+
+class Merged(str):
+    """An empty cell that is merged with the one above it."""
 
 
 @contextmanager
@@ -49,6 +55,8 @@ def _reading(path: Path) -> Iterator[None]:
 def _lines(path: Path, sheet: Any, formulas: Any) -> Iterator[Line]:
     """`formulas` is the same sheet as typed, which shows the cells that were never calculated."""
     typed = _cells(formulas) if formulas else iter(())
+    merges = _merges(sheet)
+    merged_until: dict[int, int] = {}  # a column's place -> the last row of its latest merge
     for number, row in enumerate(_cells(sheet), 1):
         where = f"{path}, sheet {sheet.title!r}, row {number}"
         if number > MAX_ROWS:
@@ -57,7 +65,24 @@ def _lines(path: Path, sheet: Any, formulas: Any) -> Iterator[Line]:
         for place, cell in enumerate(next(typed, ())):
             if cell.data_type == "f" and row[place].value is None and row[place].data_type == "n":
                 cells[place] = None
+        for place, last in merged_until.items() if row else ():
+            if number <= last:
+                cells += [""] * (place + 1 - len(cells))
+                cells[place] = Merged() if cells[place] == "" else cells[place]
+        merged_until |= merges.get(number, {})
         yield where, cells
+
+
+def _merges(sheet: Any) -> dict[int, dict[int, int]]:
+    """The last row of each merged range, by its first row and the place of its first column."""
+    from openpyxl.utils import column_index_from_string
+
+    merges: dict[int, dict[int, int]] = {}
+    with sheet._get_source() as source:  # a read-only sheet does not list them
+        for column, first, last in _MERGE.findall(source.read()):
+            place = column_index_from_string(column.decode()) - 1
+            merges.setdefault(int(first), {})[place] = int(last)
+    return merges
 
 
 def _cells(sheet: Any) -> Iterator[Any]:

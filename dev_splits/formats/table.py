@@ -15,7 +15,7 @@ from dev_splits.formats.rows import (
     plain_name,
     warn_skipped,
 )
-from dev_splits.formats.sheets import Line, open_sheets
+from dev_splits.formats.sheets import Line, Merged, open_sheets
 from dev_splits.reading import MAX_BYTES, read_text
 
 DELIMITERS = ",;\t|"
@@ -79,8 +79,10 @@ def _rows(lines: Iterator[Line], layout: Layout, delimited: bool = False) -> lis
     where, header = next(line for line in lines if _is_header(line[1], layout))
     places = _places(where, [cell or "" for cell in header], layout)
     rows = []
+    above: dict[str, str] = {}
     for where, cells in lines:
         if cells == header or all(cell is not None and not cell.strip() for cell in cells):
+            above = {}
             continue
         if delimited and any(cell and cell.strip() for cell in cells[len(header) :]):
             raise BadInput(
@@ -88,7 +90,10 @@ def _rows(lines: Iterator[Line], layout: Layout, delimited: bool = False) -> lis
                 "put quotes around text that holds the delimiter"
             )
         fields = {name: _cell(where, name, cells, place) for name, place in places.items()}
+        if any(fields.values()):  # a row that adds nothing is no second rollout
+            fields |= {name: above[name] for name in above if isinstance(fields[name], Merged)}
         rows.append(Row(where, fields))
+        above = fields
     return rows
 
 
@@ -117,4 +122,4 @@ def _cell(where: str, name: str, cells: list[str | None], place: int) -> str:
             f"{where}: {name!r} is a formula with no saved value; "
             "open the workbook in a spreadsheet program and save it"
         )
-    return cell.strip()
+    return cell and cell.strip()  # an empty one may be Merged

@@ -102,6 +102,35 @@ def test_workbook_cells_are_read_as_typed(tmp_path):
     assert [r.answer for r in task.rollouts] == ["2024-03-01", "7%"]
 
 
+def merged_tasks(folder, rows, *ranges):
+    book = workbook(folder / "t.xlsx", Runs=rows)
+    for cells in ranges:
+        book["Runs"].merge_cells(cells)
+    book.save(folder / "t.xlsx")
+    return load_tasks(folder / "t.xlsx")
+
+
+def test_a_merged_cell_counts_for_each_of_its_rows(tmp_path):
+    rows = [["Title"], HEADER, ["a", "A", "x", 1], [None, None, "y", 0], [None, None, "z"]]
+    rows += [["b", "B", "x", 1], ["b", None, "y"]]
+    tasks = merged_tasks(tmp_path, rows, "A1:D1", "A3:A5", "B3:B5", "D4:D5")
+    assert scores(tasks) == {"a": [1, 0, 0], "b": [1, None]}
+
+
+@pytest.mark.parametrize(
+    ("rows", "ranges"),
+    [
+        ([HEADER, ["a", "A", "x", 1], [None, None, "y", 0]], []),
+        ([["Title"], HEADER, [None, None, "text", 1]], ["A2:A3", "B2:B3"]),
+        ([HEADER, ["a", "A", "x", 1], [None] * 4 + ["a note"]], ["A2:A3", "C2:C3"]),
+    ],
+    ids=["not merged", "merged with the header", "nothing of its own"],
+)
+def test_other_rows_without_an_id_are_refused(tmp_path, rows, ranges):
+    with pytest.raises(BadInput, match="row 3: no 'id'"):
+        merged_tasks(tmp_path, rows, *ranges)
+
+
 def test_two_sheets_of_tasks_need_a_choice(tmp_path):
     workbook(
         tmp_path / "t.xlsx", Old=[HEADER, ["a", "A", "x", 0]], New=[HEADER, ["b", "B", "x", 1]]
