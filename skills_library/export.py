@@ -11,7 +11,7 @@ from skills_library.folder import library_files
 from skills_library.library import Library
 from skills_library.rules import OPTIONAL_KEYS, format_problems
 from skills_library.skill import Skill
-from skills_library.skill_md import as_text
+from skills_library.skill_md import as_flat
 
 AGENT_FOLDERS = {"claude": ".claude/skills", "codex": ".agents/skills", "gemini": ".gemini/skills"}
 
@@ -57,9 +57,9 @@ def _conforming(skill: Skill) -> Skill:
     nested = other.pop("metadata", {})
     kept = {key: other.pop(key) for key in OPTIONAL_KEYS if key in other}
     if isinstance(tools := kept.get("allowed-tools"), list):
-        kept["allowed-tools"] = " ".join(map(as_text, tools))
-    moved = {key: as_text(value) for key, value in {**other, **nested}.items()}
-    extra = {key: as_text(value) for key, value in kept.items()}
+        kept["allowed-tools"] = " ".join(map(as_flat, tools))
+    moved = {key: as_flat(value) for key, value in {**other, **nested}.items()}
+    extra = {key: as_flat(value) for key, value in kept.items()}
     return replace(skill, metadata={**moved, **skill.metadata}, extra=extra)
 
 

@@ -12,6 +12,7 @@ from dev_splits.errors import BadInput
 from skills_library.rules import MAX_FRONT_MATTER, is_valid_name
 from skills_library.skill import Skill
 
+_LINE_END = re.compile(r"\r\n?|\n")
 _OPENING = re.compile(r"---[ \t]*\n")
 _CLOSING = re.compile(r"^---[ \t]*(?:\n|\Z)", re.MULTILINE)
 _LITERAL = re.compile(r"true|false|null|0|-?[1-9][0-9]{0,14}|[0-9]{1,6}\.[0-9]{0,3}[1-9]")
@@ -25,8 +26,8 @@ def parse_skill(content: bytes, folder: str, source: str) -> Skill:
     """Read a SKILL.md. The folder's name stands in for a missing or invalid `name`."""
     header, body = _split(content, source)
     front = _load(header, source)
-    name = as_text(front.pop("name", ""))
-    description = as_text(front.pop("description")) if "description" in front else _first_line(body)
+    name = as_flat(front.pop("name", ""))
+    description = as_flat(front.pop("description")) if "description" in front else _first_line(body)
     metadata = _take_metadata(front)
     name = name if is_valid_name(name) else folder
     skill = Skill(name, description, body, metadata=metadata, extra=front)
@@ -54,8 +55,8 @@ def _split(content: bytes, source: str) -> tuple[str, str]:
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise BadInput(f"{source}, line {line}: not UTF-8; save the file as UTF-8") from None
-    if text.partition("\n")[0].endswith("\r"):
-        text = text.replace("\r\n", "\n")
+    if line_end := _LINE_END.search(text):  # the first stands for all, so a body's own are kept
+        text = text.replace(line_end[0], "\n")
     opening = _OPENING.match(text)
     if not opening:
         if _OPENING.match(text.lstrip()):
@@ -107,7 +108,7 @@ def _take_metadata(front: dict[str, Any]) -> dict[str, str]:
     """Remove the flat entries of `metadata`. Nested ones are some other tool's, and stay."""
     given = front.pop("metadata", None) or {}
     if not isinstance(given, dict):
-        return {"metadata": as_text(given)}
+        return {"metadata": as_flat(given)}
     nested = {
         key: value
         for key, value in given.items()
@@ -115,22 +116,22 @@ def _take_metadata(front: dict[str, Any]) -> dict[str, str]:
     }
     if nested:
         front["metadata"] = nested
-    return {key: as_text(value) for key, value in given.items() if key not in nested}
+    return {key: as_flat(value) for key, value in given.items() if key not in nested}
 
 
 def _adopt_top_level_keys(skill: Skill) -> Skill:
     """Move VeriHarness's `phase` and `applies-to` under `metadata`, in our names."""
     extra = dict(skill.extra)
-    moved = {key: as_text(extra.pop(key)) for key in _OUR_KEYS if key in extra}
+    moved = {key: as_flat(extra.pop(key)) for key in _OUR_KEYS if key in extra}
     if "phase" in moved:
         moved["phase"] = ", ".join(replace(skill, metadata=moved).phases)
     return replace(skill, metadata={**moved, **skill.metadata}, extra=extra)
 
 
-def as_text(value: object) -> str:
+def as_flat(value: object) -> str:
     """A front matter value as a flat string."""
     if isinstance(value, list):
-        return ", ".join(map(as_text, value))
+        return ", ".join(map(as_flat, value))
     return value if isinstance(value, str) else "" if value is None else json.dumps(value)
 
 
@@ -152,7 +153,7 @@ class _Loader(yaml.BaseLoader):
         return json.loads(node.value) if is_literal else node.value
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        return {as_text(key): value for key, value in super().construct_mapping(node, deep).items()}
+        return {as_flat(key): value for key, value in super().construct_mapping(node, deep).items()}
 
 
 class _Dumper(yaml.SafeDumper):

@@ -195,3 +195,9 @@ def test_shipped_libraries_are_valid_and_listed_when_a_name_is_wrong():
         assert not [problem for each in load_library(name) for problem in format_problems(each)]
     with pytest.raises(BadInput, match=r"empty.*protocol"):
         load_library("no-such-library")
+
+
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
+def test_line_ends_make_no_difference(line_end):
+    text = b"---\nname: a\ndescription: Why.\nmetadata:\n  phase: revise\n---\nOne.\nTwo.\n"
+    assert parse_skill(text.replace(b"\n", line_end), "a", "") == parse_skill(text, "a", "")
