@@ -5,11 +5,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from dev_splits.errors import BadInput
-from dev_splits.files import InputPath, inside, list_tree
 from dev_splits.formats.messages import as_text, transcript
 from dev_splits.formats.rows import TASK_FIELDS, WORK_FIELDS, Row, is_blank
 from dev_splits.graders.choose import NAMES
-from dev_splits.reading import check_size, expecting, located
+from dev_splits.paths import Paths
+from dev_splits.reading import expecting, located
 from dev_splits.scores import Scale
 from dev_splits.tasks import Rollout, Task, folded
 
@@ -21,7 +21,7 @@ def assemble(rows: Sequence[Row], origin: Path, score_max: float) -> list[Task]:
     pools = _pools(rows)
     scores = (row.fields.get("score") for _, pool in pools for row in pool)
     scale = Scale.of(scores, score_max)
-    paths = _Paths(origin)
+    paths = Paths(origin)
     for head, _ in pools:  # first, since no task may be shown another's reference either
         with located(head.where):
             paths.hide(head.fields.get("reference_file"))
@@ -90,52 +90,7 @@ def _pool(key: str, rows: list[Row]) -> list[Row]:
     ]
 
 
-class _Paths:
-    """Resolves a file's paths, and keeps scores and references out of what verifiers see."""
-
-    def __init__(self, origin: Path) -> None:
-        self.folder = origin.parent
-        self.revealing: dict[Path, Path] = {}  # a path -> the hidden file at or under it
-        self.checked: dict[str, Path] = {}
-        self._hide(origin.resolve())
-
-    def find(self, value: object) -> Path | None:
-        if is_blank(value):
-            return None
-        name = as_text(value).strip().replace("\\", "/")
-        path = inside(self.folder, name)
-        if not path.exists():
-            raise BadInput(f"{name!r} is missing from {self.folder}")
-        return path
-
-    def hide(self, value: object) -> None:
-        if path := self.find(value):
-            if not path.is_file():
-                raise BadInput(f"the reference_file {value!r} is not a file")
-            with located(value):
-                check_size(path.stat().st_size)
-            self._hide(path)
-
-    def _hide(self, path: Path) -> None:
-        self.revealing.update(dict.fromkeys([path, *path.parents], path))
-
-    def shown(self, value: object) -> Path | None:
-        """A file or folder that a verifier will see."""
-        name = as_text(value)
-        if name not in self.checked and (path := self.find(value)):
-            if hidden := self.revealing.get(path):
-                raise BadInput(
-                    f"{name!r} holds {hidden.name}, which would leak scores or references to "
-                    "the verifier; keep these files in a folder of their own"
-                )
-            with located(name):
-                files = list_tree(path).values()
-                check_size(sum(file.stat().st_size for file in files), len(files))
-            self.checked[name] = InputPath(path)
-        return self.checked.get(name)
-
-
-def _task(fields: Fields, rollouts: tuple[Rollout, ...], paths: _Paths) -> Task:
+def _task(fields: Fields, rollouts: tuple[Rollout, ...], paths: Paths) -> Task:
     grader = _label(fields.get("grader"))
     if grader and grader not in NAMES:
         raise BadInput(
@@ -156,7 +111,7 @@ def _task(fields: Fields, rollouts: tuple[Rollout, ...], paths: _Paths) -> Task:
     )
 
 
-def _rollout(row: Row, paths: _Paths, scale: Scale) -> Rollout:
+def _rollout(row: Row, paths: Paths, scale: Scale) -> Rollout:
     get = row.fields.get
     with expecting("a rollout", row.where):
         steps = get("trajectory") or ""

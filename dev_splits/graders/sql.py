@@ -50,7 +50,7 @@ def grade_sql(task: Task, artifact: Tree) -> Grade:
     answer = answer_of(task, artifact)
     query = fenced[1] if (fenced := FENCE.search(answer)) else answer
     try:
-        rows = run_query(found[0], query, len(expected))
+        rows = _run_query(found[0], query, len(expected))
     except sqlite3.Error as error:
         return Grade(0.0, f"the query fails: {error}")
     return Grade(float(_same(rows, expected, _is_ordered(reference))))
@@ -58,13 +58,13 @@ def grade_sql(task: Task, artifact: Tree) -> Grade:
 
 @lru_cache(maxsize=64)
 def _expected(database: Path, _content: str, query: str) -> Rows:
-    rows = run_query(database, query, MAX_ROWS)
+    rows = _run_query(database, query, MAX_ROWS)
     if len(rows) > MAX_ROWS:
         raise sqlite3.DataError(f"it gives over {MAX_ROWS:,} rows")
     return rows
 
 
-def run_query(database: Path, query: str, max_rows: int) -> Rows:
+def _run_query(database: Path, query: str, max_rows: int) -> Rows:
     """Run one statement that can only read, and give at most one row past the limit."""
     deadline = time.thread_time() + MAX_SECONDS
     address = f"{database.resolve().as_uri()}?mode=ro&immutable=1"
