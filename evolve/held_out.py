@@ -7,9 +7,9 @@ from pathlib import Path
 from dev_splits.errors import Paused
 from dev_splits.files import digest
 from dev_splits.tasks import Task
+from evolve.excerpts import as_text, excerpt
 from evolve.ledger import TOLERATED, Ledger, Request
 from evolve.pool_runner import PoolRunner, labelled
-from evolve.proposers.pool_notes import as_text, excerpt
 from evolve.runner import Outcome
 from evolve.stored import read_record, write_record
 from harness.record import Frozen, Record

@@ -1,6 +1,7 @@
 """Records as JSON files, each of which names its format version."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,6 +15,10 @@ Stored = TypeVar("Stored", bound=BaseModel)
 
 def write_record(path: Path, record: BaseModel) -> None:
     write_atomically(path, record.model_dump_json(indent=1))
+
+
+def write_lines(path: Path, records: Iterable[BaseModel]) -> None:
+    write_atomically(path, "".join(f"{record.model_dump_json()}\n" for record in records))
 
 
 def read_record(path: Path, kind: type[Stored]) -> Stored:

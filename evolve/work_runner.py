@@ -6,8 +6,8 @@ from dev_splits.errors import BadInput, RunError, SkillratchetError
 from dev_splits.files import digest
 from dev_splits.grader import Grader
 from dev_splits.tasks import ANSWER_FILE, Task
+from evolve.excerpts import as_text, excerpt
 from evolve.pool_runner import ChooseGrader
-from evolve.proposers.pool_notes import as_text, excerpt
 from evolve.runner import Outcome
 from evolve.workers import Work, Worker
 from harness.cache import Cache

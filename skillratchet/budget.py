@@ -12,7 +12,6 @@ from evolve.ledger import Ledger, Request
 from evolve.selection.schedule import LEAST_RUNS
 from evolve.selection.settings import LoopSettings
 from harness.case import blind
-from harness.models.prices import known_price
 from harness.protocol.estimate import Estimate
 from harness.record import Mode
 from skillratchet.engine import Engine
@@ -110,7 +109,7 @@ def estimate_run(
     total = sum((stage for own in stages for stage in own), Estimate())
     if not total.calls:
         return RunCost()
-    price = engine.price or known_price(settings.model or "")
+    price = engine.model_price
     return RunCost(
         total.calls / len(cases),
         total.input_tokens / len(cases),

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from dev_splits.errors import BadInput, Paused
-from dev_splits.files import write_atomically
 from dev_splits.load import grade_pools
-from dev_splits.split import SPLIT_FILE, Split, read_split, split_tasks
+from dev_splits.split import SPLIT_FILE, Split, split_tasks
 from dev_splits.tasks import Task
 from evolve.comparison.result import COMPARE_FILE, REWARDS_FILE, Calibration, Comparison
 from evolve.comparison.rewards import calibrated, rewards
@@ -17,13 +15,20 @@ from evolve.comparison.standings import Standings
 from evolve.comparison.trials import Arena
 from evolve.modes import why_ungradable
 from evolve.progress import SILENT, Progress
-from evolve.stored import write_record
+from evolve.stored import write_lines, write_record
 from harness.models.meter import Spend
 from harness.record import Mode, Record
 from reports.page import write_report
 from skillratchet.contenders import Contender, Sweeps, contenders, swept
-from skillratchet.engine import Engine, engine_in
-from skillratchet.inputs import LibrarySource, TaskSource, describe_data, library_from, tasks_from
+from skillratchet.engine import Engine, engine_in, scratch_engine
+from skillratchet.inputs import (
+    LibrarySource,
+    TaskSource,
+    describe_data,
+    library_from,
+    stored_split,
+    tasks_from,
+)
 from skillratchet.manifest import MANIFEST_FILE
 from skillratchet.methods import describe_player
 from skillratchet.runners import graded_pools
@@ -34,7 +39,7 @@ FREE_SEEDS = 3
 
 
 @dataclass(frozen=True)
-class Scope:
+class Lineup:
     """What to compare."""
 
     library: LibrarySource | None = None
@@ -72,31 +77,31 @@ def compare(
     `only` limits the methods that cost money, and `sweep` maps granularity, repeats, criteria or
     pool to the values to try. `options` are the fields of Settings.
     """
-    scope = Scope(library, only, seeds, sweep)
-    return run_comparison(tasks, Path(out), scope, Settings(**options), progress)
+    lineup = Lineup(library, only, seeds, sweep)
+    return run_comparison(tasks, Path(out), lineup, Settings(**options), progress)
 
 
 def forecast_comparison(
-    source: TaskSource, out: Path, scope: Scope, settings: Settings
+    source: TaskSource, out: Path, lineup: Lineup, settings: Settings
 ) -> dict[str, Spend]:
     """About what each paid method would take. Nothing is graded, and `out` is left alone."""
     pools = [task for task in tasks_from(source, settings, out) if task.rollouts]
     if not pools:
         raise BadInput("no task has a rollout; `skillratchet data sample` draws some")
-    with TemporaryDirectory() as scratch, engine_in(Path(scratch), settings) as engine:
+    with scratch_engine(settings) as (engine, _):
         mode = settings.mode if all(map(engine.grader, pools)) else "select"
-        return _plan(engine, pools, mode, scope).forecast(engine)
+        return _plan(engine, pools, mode, lineup).forecast(engine)
 
 
 def run_comparison(
-    source: TaskSource, out: Path, scope: Scope, settings: Settings, progress: Progress
+    source: TaskSource, out: Path, lineup: Lineup, settings: Settings, progress: Progress
 ) -> Comparison:
     tasks = tasks_from(source, settings, out)
     notes: list[str] = []
     with engine_in(out, settings) as engine:
         tasks = grade_pools(tasks, engine.grader)
         pools = graded_pools(engine, tasks, progress)
-        plan = _plan(engine, pools, _mode(engine, pools, notes), scope)
+        plan = _plan(engine, pools, _mode(engine, pools, notes), lineup)
         _announce(engine, plan, progress)
         split = _split(out, tasks, settings.seed, notes)
         arena = Arena(
@@ -120,7 +125,7 @@ def run_comparison(
         result = standings.comparison(
             data=describe_data(tasks),
             player=describe_player(engine) if any(c.is_paid for c in plan.main) else None,
-            library=_library_name(scope.library),
+            library=_library_name(lineup.library),
             calibration=calibration,
             notes=notes,
         )
@@ -137,15 +142,15 @@ def _mode(engine: Engine, pools: list[Task], notes: list[str]) -> Mode:
     return mode
 
 
-def _plan(engine: Engine, pools: list[Task], mode: Mode, scope: Scope) -> _Plan:
+def _plan(engine: Engine, pools: list[Task], mode: Mode, lineup: Lineup) -> _Plan:
     settings = engine.settings
-    if scope.seeds is not None and scope.seeds < 1:
-        raise BadInput(f"--seeds must be at least 1, not {scope.seeds}")
-    library = library_from("starter" if scope.library is None else scope.library)
-    only = [*scope.only, *filter(None, [settings.method])]
-    main = contenders(engine, mode, only, library, Library() if scope.library is None else library)
-    points = swept(main, scope.sweep or {}, max(len(task.rollouts) for task in pools))
-    count = scope.seeds or (1 if any(contender.is_paid for contender in main) else FREE_SEEDS)
+    if lineup.seeds is not None and lineup.seeds < 1:
+        raise BadInput(f"--seeds must be at least 1, not {lineup.seeds}")
+    library = library_from("starter" if lineup.library is None else lineup.library)
+    only = [*lineup.only, *filter(None, [settings.method])]
+    main = contenders(engine, mode, only, library, Library() if lineup.library is None else library)
+    points = swept(main, lineup.sweep or {}, max(len(task.rollouts) for task in pools))
+    count = lineup.seeds or (1 if any(contender.is_paid for contender in main) else FREE_SEEDS)
     return _Plan(pools, main, points, range(settings.seed, settings.seed + count))
 
 
@@ -163,7 +168,7 @@ def _announce(engine: Engine, plan: _Plan, progress: Progress) -> None:
 
 def _split(out: Path, tasks: list[Task], seed: int, notes: list[str]) -> Split | None:
     """A study's own split is followed, and never rewritten."""
-    previous = read_split(out / SPLIT_FILE) if (out / SPLIT_FILE).exists() else None
+    previous = stored_split(out)
     try:
         split = split_tasks(tasks, seed, previous)
     except BadInput as error:
@@ -192,8 +197,7 @@ def _write_rewards(
     if split is None or (fit := calibrated(method, tasks, records, split, seed)) is None:
         (out / REWARDS_FILE).unlink(missing_ok=True)
         return None
-    lines = rewards(fit, tasks, records, split, seed)
-    write_atomically(out / REWARDS_FILE, "".join(f"{line.model_dump_json()}\n" for line in lines))
+    write_lines(out / REWARDS_FILE, rewards(fit, tasks, records, split, seed))
     return fit
 
 

@@ -11,7 +11,6 @@ from evolve.comparison.trials import thinned
 from harness.case import blind
 from harness.method import Method
 from harness.models.meter import Spend
-from harness.models.prices import known_price
 from harness.protocol.estimate import Estimate
 from harness.record import Mode
 from harness.verifier.method import NAME as VERIFIER
@@ -67,7 +66,7 @@ class Contender:
         total = sum((stage for own in stages for stage in own.values()), Estimate())
         counts = {name: round(n * runs / len(sample)) for name, n in asdict(total).items()}
         by_model = self.method == VERIFIER or engine.player == "model"
-        price = engine.price or known_price(self.settings.model or "")
+        price = engine.model_price
         tokens = counts["input_tokens"], counts["output_tokens"]
         return Spend(**counts, dollars=price.cost(*tokens) if price and by_model else None)
 

@@ -27,7 +27,7 @@ from harness.agents.program import AgentProgram
 from harness.cache import Cache
 from harness.checks import CheckRunner, script_digest
 from harness.models.meter import Meter
-from harness.models.prices import Price
+from harness.models.prices import Price, known_price
 from harness.models.settings import ModelSettings
 from harness.record import Role
 from skillratchet.lock import locked
@@ -96,6 +96,11 @@ class Engine:
             concurrency=2 * self.workers,  # a task's two investigators work at once
             vision=settings.vision,
         )
+
+    @property
+    def model_price(self) -> Price | None:
+        """As given with --price, or else from the catalogue."""
+        return self.price or known_price(self.settings.model or "")
 
     @cached_property
     def model(self) -> "Model":

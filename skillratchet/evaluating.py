@@ -59,11 +59,11 @@ def evaluate(
         runs = len(set(libraries)) * len(held_out)
         if (max_runs := options.get("max_runs")) is not None and runs > max_runs:
             raise BadInput(f"scoring these takes {runs} runs, more than --max-runs {max_runs}")
-        judge = HeldOut(Ledger(rig.runner, engine.cache, engine.executor, progress), rig.pools)
-        judge.ledger.budget = max_runs or judge.ledger.budget
+        scorer = HeldOut(Ledger(rig.runner, engine.cache, engine.executor, progress), rig.pools)
+        scorer.ledger.budget = max_runs or scorer.ledger.budget
         peeks = tasks is None or ids.intersection(read_split(out / SPLIT_FILE).held_out)
         looks = count_look(out, libraries) if peeks else 1
-        results = judge.outcomes([(library, held_out) for library in libraries], "held-out")
+        results = scorer.outcomes([(library, held_out) for library in libraries], "held-out")
         entrants = {
             name: (Entrant.of(name, commit, [library]), scores_of(outcomes))
             for (name, (library, commit)), outcomes in zip(found.items(), results, strict=True)
@@ -73,13 +73,13 @@ def evaluate(
         )
         first, *others = found
         board = scoreboard(setting, held_out, entrants, [(name, first) for name in others])
-        counts = {"runs": judge.ledger.runs, "errors": judge.ledger.errors, "looks": looks}
+        counts = {"runs": scorer.ledger.runs, "errors": scorer.ledger.errors, "looks": looks}
         board = board.model_copy(update=counts | {"spend": engine.meter.by_stage()})
         if tasks is None and _as_made(manifest, settings, setting):
             keep_cards(out, rig.tasks, held_out, settings.seed)
             for library, outcomes in zip(libraries, results, strict=True):
                 keep_scores(out, library, outcomes)
-                judge.keep_records(out, library, held_out, outcomes)
+                scorer.keep_records(out, library, held_out, outcomes)
             write_record(out / EVAL_FILE, board)
     return board
 

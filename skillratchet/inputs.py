@@ -7,6 +7,7 @@ from pathlib import Path
 from dev_splits.errors import BadInput
 from dev_splits.formats.rows import Layout
 from dev_splits.load import read_tasks
+from dev_splits.split import SPLIT_FILE, Split, read_split
 from dev_splits.tasks import Task
 from skillratchet.settings import Settings, pairs
 from skills_library.folder import load_library, shipped_names
@@ -35,6 +36,10 @@ def tasks_from(source: TaskSource, settings: Settings, out: Path) -> list[Task]:
             raise BadInput(f"duplicate task id {commonest!r}")
     _keep_out_of_sight(out, tasks)
     return tasks
+
+
+def stored_split(out: Path) -> Split | None:
+    return read_split(out / SPLIT_FILE) if (out / SPLIT_FILE).exists() else None
 
 
 def library_from(source: LibrarySource) -> Library:

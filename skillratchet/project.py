@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from dev_splits.errors import BadInput
-from dev_splits.split import SPLIT_FILE, Split, all_in_dev, read_split, split_tasks
+from dev_splits.split import SPLIT_FILE, Split, all_in_dev, split_tasks
 from dev_splits.split import folds as rotate
 from dev_splits.tasks import Task
 from evolve.held_out import HeldOut
@@ -21,7 +21,7 @@ from evolve.selection.settings import LoopSettings
 from evolve.stored import write_record
 from skillratchet.budget import Plan, RunCost, Scope, estimate_run, make_plan, measure_run
 from skillratchet.engine import Engine, engine_in
-from skillratchet.inputs import TaskSource, describe_data, tasks_from
+from skillratchet.inputs import TaskSource, describe_data, stored_split, tasks_from
 from skillratchet.manifest import Generation, Manifest
 from skillratchet.proposers import build_proposer, build_vetting, describe_proposer, try_proposer
 from skillratchet.runners import Functions, Rig, build_rig
@@ -192,7 +192,7 @@ def project_in(
 
 
 def splits_in(out: Path, tasks: list[Task], seed: int, folds: int, all_dev: bool) -> list[Split]:
-    previous = read_split(out / SPLIT_FILE) if (out / SPLIT_FILE).exists() else None
+    previous = stored_split(out)
     if all_dev:
         if previous and previous.held_out:
             raise BadInput(f"{out} keeps tasks held out, so give the task file, not a list")

@@ -62,20 +62,17 @@ def build_rig(
     functions: Functions,
 ) -> Rig:
     if functions.run:
-        runner = CallableRunner(functions.run, f"function {functions.runner_id}")
-        return Rig(runner, list(tasks), f"the function {functions.runner_id or 'run'}")
+        own = CallableRunner(functions.run, f"function {functions.runner_id}")
+        return Rig(own, list(tasks), f"the function {functions.runner_id or 'run'}")
     if command := engine.settings.run_cmd:
         worker = work_runner(engine, tasks)
         return Rig(worker, list(tasks), f"the agent itself, {describe_player(engine, command)}")
     require_skills(engine)
     pools = graded_pools(engine, tasks, progress)
     mode = _mode(engine, pools, [task for task in pools if is_dev(task)], progress)
-    return Rig(pool_runner(engine, mode), pools, describe_method(engine), mode)
-
-
-def pool_runner(engine: Engine, mode: Mode) -> PoolRunner:
     method, seed = build_method(engine, mode), engine.settings.seed
-    return PoolRunner(method, mode, seed, engine.cache, engine.grader, engine.grading)
+    runner = PoolRunner(method, mode, seed, engine.cache, engine.grader, engine.grading)
+    return Rig(runner, pools, describe_method(engine), mode)
 
 
 def work_runner(engine: Engine, tasks: Sequence[Task]) -> WorkRunner:

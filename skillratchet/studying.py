@@ -92,15 +92,15 @@ def _grow_all(project: Project, origins: dict[str, str], max_runs: int | None) -
 def _score(
     project: Project, grown: list[_Fold], plan: Plan, labels: dict[str, str], curves: bool
 ) -> Scoreboard:
-    out, judge = project.out, project.held_out()
+    out, scorer = project.out, project.held_out()
     jobs = [(arm, project.store.read(f.commits[arm]), f.held_out) for arm in labels for f in grown]
     lineages = [lineage for fold in grown for lineage in fold.lineages.values()]
     evolving = sum(lineage.runs for lineage in lineages)
     if max_runs := project.engine.settings.max_runs:  # retries and curves have what is left
         first_tries = sum(len(tasks) for _, _, tasks in jobs)
-        judge.ledger.budget = max(first_tries, max_runs - plan.trial_runs - evolving)
+        scorer.ledger.budget = max(first_tries, max_runs - plan.trial_runs - evolving)
     looks = count_look(out, [library for _, library, _ in jobs])
-    results = judge.outcomes([job[1:] for job in jobs], "held-out")
+    results = scorer.outcomes([job[1:] for job in jobs], "held-out")
     by_arm: dict[str, dict[str, Outcome]] = {arm: {} for arm in labels}
     by_library: dict[Library, dict[str, Outcome]] = {}
     for (arm, library, _), outcomes in zip(jobs, results, strict=True):
@@ -111,19 +111,19 @@ def _score(
     keep_cards(out, project.rig.tasks, held_out, project.setting.seed)
     for library, outcomes in by_library.items():
         keep_scores(out, library, outcomes)
-        judge.keep_records(out, library, held_out, outcomes)
+        scorer.keep_records(out, library, held_out, outcomes)
     entrants = {}
     for arm, label in labels.items():
         libraries = [library for own, library, _ in jobs if own == arm]
         entrants[arm] = Entrant.of(label, grown[0].commits[arm], libraries), scores_of(by_arm[arm])
 
-    points = _curves(project, judge, grown, set(by_library)) if curves else {}
+    points = _curves(project, scorer, grown, set(by_library)) if curves else {}
     return scoreboard(project.setting, held_out, entrants, GAINS).model_copy(
         update={
             "curves": points,
             "promising": {each.name: each.promising for each in lineages if each.promising},
-            "runs": evolving + judge.ledger.runs,
-            "errors": judge.ledger.errors + sum(lineage.errors for lineage in lineages),
+            "runs": evolving + scorer.ledger.runs,
+            "errors": scorer.ledger.errors + sum(lineage.errors for lineage in lineages),
             "looks": looks,
             "spend": project.engine.meter.by_stage(),
         }
@@ -131,19 +131,19 @@ def _score(
 
 
 def _curves(
-    project: Project, judge: HeldOut, grown: Sequence[_Fold], kept: set[Library]
+    project: Project, scorer: HeldOut, grown: Sequence[_Fold], kept: set[Library]
 ) -> dict[str, tuple[Point, ...]]:
     """Every version on its own fold's held-out tasks, if the budget has room for them."""
     lineages = [(lineage, fold.held_out) for fold in grown for lineage in fold.lineages.values()]
     between = sum(max(0, len(each.versions) - 2) * len(tasks) for each, tasks in lineages)
-    if between > judge.ledger.left:
+    if between > scorer.ledger.left:
         project.progress.say(f"The curves by round are left out: they take {between} more runs.")
         return {}
     curves = {}
     for lineage, tasks in lineages:
         cluster_of, points = clusters(tasks), []
         libraries = [project.store.read(version.commit) for version in lineage.versions]
-        results = judge.outcomes([(each, tasks) for each in libraries], f"curve of {lineage.name}")
+        results = scorer.outcomes([(each, tasks) for each in libraries], f"curve of {lineage.name}")
         for version, library, outcomes in zip(lineage.versions, libraries, results, strict=True):
             if library not in kept:
                 keep_scores(project.out, library, outcomes)

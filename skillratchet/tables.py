@@ -45,7 +45,7 @@ def show_scoreboard(board: Scoreboard, as_json: bool) -> None:
     )
     for name in board.promising:
         show(f"{name}-promising is promising, not proven; `eval` and `export` take it.")
-    show_spend(board.spend)
+    _show_spend(board.spend)
 
 
 def show_evolved(result: "Evolved", as_json: bool) -> None:
@@ -53,7 +53,7 @@ def show_evolved(result: "Evolved", as_json: bool) -> None:
     skills = [skill.name for skill in result.library]
     if as_json:
         head = {"commit": lineage.versions[-1].commit, "skills": skills}
-        show_json(head | lineage.model_dump(mode="json", exclude={"candidates", "opened"}))
+        show_json(head | lineage.model_dump(mode="json", exclude={"candidates"}))
         return
     rows = [(v.commit[:8], v.round, f"{v.runs:,}", v.summary) for v in lineage.versions]
     show_table(("Version", "Round", "Runs", "Change"), rows)
@@ -81,10 +81,10 @@ def show_verified(done: "Verified", out: Path, as_json: bool) -> None:
         f"Verified {len(records):,} tasks into {out / 'verified'}: {done.method}; mode {done.mode}."
     )
     show(f"{revised:,} were revised, and {unresolved:,} have unresolved claims.")
-    show_spend(done.spend)
+    _show_spend(done.spend)
 
 
-def show_spend(spend: Mapping[str, Spend]) -> None:
+def _show_spend(spend: Mapping[str, Spend]) -> None:
     if not spend:
         return
     rows = [

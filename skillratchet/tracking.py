@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from dev_splits.errors import BadInput, Overrun, Paused, RunError, SkillratchetError
-from dev_splits.files import write_atomically
 from dev_splits.tasks import Task
 from evolve.executor import Threads
 from evolve.progress import SILENT, Progress
+from evolve.stored import write_lines
 from harness.case import blind, labels
 from harness.record import Frozen
 from harness.verifier.progress import Checkpoint, track
@@ -77,7 +77,7 @@ def follow(
             results[place] = result
             shown.advance()
         trails = [result for _, result in sorted(results.items()) if isinstance(result, Trail)]
-        write_atomically(out / PROGRESS_FILE, "".join(f"{t.model_dump_json()}\n" for t in trails))
+        write_lines(out / PROGRESS_FILE, trails)
     if errors := [result for result in results.values() if isinstance(result, str)]:
         raise SkillratchetError(
             f"{len(errors)} trajectories have no scores, and the other {len(trails)} are in "

@@ -19,8 +19,8 @@ from evolve.miner.rule import PERVERSE, SIGNALS, Rule
 from evolve.miner.specimen import Floats, Integers
 from evolve.miner.wording import name
 
-MIN_GROUPS = 4  # a word must occur in this many groups
-MIN_SHARE = 0.02  # a word must also occur in this share of the groups
+MIN_GROUPS = 4  # a word or a trait must occur in this many groups
+MIN_SHARE = 0.02  # and in this share of the groups
 CAUTION = 1.5  # standard errors taken off a rule's gain; it takes three groups to outweigh that
 CAUTION_WHEN = 2.5  # the same for a rule with a condition, of which far more are tried
 SHORTLIST = 12  # rules replayed through the real vote at each step

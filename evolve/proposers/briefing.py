@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Literal
 
 from dev_splits.tasks import Task
+from evolve.excerpts import excerpt
 from evolve.package import Failure, Package
 from evolve.pool_runner import PoolRunner, labelled
-from evolve.proposers.pool_notes import PoolNotes, excerpt, pool_notes, sources
+from evolve.proposers.pool_notes import PoolNotes, pool_notes, sources
 from harness.prompting import Prompts
 from harness.vote import STRENGTH
 from skills_library.folder import library_tree

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 
 from dev_splits.files import Tree
 from dev_splits.tasks import Rollout
+from evolve.excerpts import EXCERPT, as_text, excerpt
 from evolve.pool_runner import score_of
-from harness.artifacts.reading import Unreadable
-from harness.artifacts.render import render
 from harness.record import Finding, Record
 
-EXCERPT = 1_500  # characters of one artifact, trajectory or set of inputs
 _TERM = re.compile(r"\d[\d,.]*\d|\w{4,}")
 
 
@@ -83,21 +81,3 @@ def sources(inputs: Tree, mentions: Iterable[str]) -> str:
         kept.add(index)
     shown = (excerpt(line, EXCERPT // 3) if i in kept else "[...]" for i, line in enumerate(lines))
     return re.sub(r"(\[\.\.\.\]\n)+(?=\[\.\.\.\])", "", "\n".join(shown))
-
-
-def as_text(files: Tree) -> str:
-    return "\n".join(f"==> {name}\n{_readable(name, content)}" for name, content in files.items())
-
-
-def excerpt(text: str, limit: int = EXCERPT) -> str:
-    """The start and the end of a long text, with the gap marked."""
-    if len(text) <= limit:
-        return text
-    return f"{text[: limit // 2]} [{len(text) - limit} characters left out] {text[-limit // 2 :]}"
-
-
-def _readable(name: str, content: bytes) -> str:
-    try:
-        return render(name, content)
-    except Unreadable as error:
-        return str(error)

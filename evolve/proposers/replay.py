@@ -7,8 +7,9 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from dev_splits.errors import BadInput
-from dev_splits.files import digest, write_atomically
+from dev_splits.files import digest
 from evolve.package import Package, Proposer
+from evolve.stored import write_lines
 from harness.record import Frozen
 from skills_library.library import Edit
 
@@ -59,8 +60,7 @@ class Recording:
         with self._lock:
             stream = read_stream(self._path) if self._path.exists() else {}
             stream[answered.place] = answered
-            lines = (f"{stream[place].model_dump_json()}\n" for place in sorted(stream))
-            write_atomically(self._path, "".join(lines))
+            write_lines(self._path, (stream[place] for place in sorted(stream)))
         return edits
 
 

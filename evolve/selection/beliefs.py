@@ -17,6 +17,7 @@ Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 LIFT, HARM = 0, 1
+# The grids on which a base chance, a strong effect and a weak one are weighed.
 BASES: Floats = np.sin(np.linspace(0.07, np.pi / 2 - 0.07, 15, dtype=np.float32)) ** 2
 STRENGTHS: Floats = np.array([0.3, 0.55, 0.8, 0.97], np.float32)
 WEAK: Floats = np.array([0, 0.03, 0.06, 0.1, 0.16], np.float32)
@@ -26,9 +27,11 @@ WEAK_PRIOR: Floats = np.array(
 
 
 class _Kind(NamedTuple):
+    """One way in which a candidate's strong effects may be spread over tasks."""
+
     reach: float  # the share of tasks that it acts on
     shown: float  # the same among the tasks that its proposer was shown
-    strengths: tuple[float, ...]
+    strengths: tuple[float, ...]  # the chance of each of STRENGTHS, where it acts
     prior: tuple[float, float]  # as a lift, and as a harm
 
 
@@ -80,7 +83,7 @@ class Expectation:
 
 @dataclass(frozen=True)
 class Beliefs:
-    kinds: Floats
+    kinds: Floats  # the chance that a candidate is of each kind
     weak: Floats  # the chance of each weak strength
     strengths: Floats  # the chance of each strength; the rest is the chance of no effect
     seen: Expectation  # on these tasks
@@ -125,9 +128,9 @@ def _posterior(
     reach[:] = _REACH[:, None, None]
     reach[LIFT, _SPARSE] *= mobility
     reach[LIFT][:, shown] = _SHOWN[:, None]
-    likelihood = 1 - reach + reach * by_kind
+    likelihood = 1 - reach + reach * by_kind  # on each task it acts, or it does not
     kinds = normalised(np.log(likelihood).sum(axis=3) + np.log(prior)[..., None], axis=1)
-    acts = kinds[..., None] * reach / likelihood
+    acts = kinds[..., None] * reach / likelihood  # times profile and ratio: Bayes' rule, by task
     general = _mixed(_PROFILE[:, _GENERAL], acts[:, _GENERAL]) * ratio
     strengths = general + _mixed(_PROFILE[:, :2], acts[:, :2]) * ratio
 

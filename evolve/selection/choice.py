@@ -11,8 +11,8 @@ SURE = 0.65  # the least chance of a general gain with which a candidate is cons
 PRICE = 0.002  # what each member must add to the mean score, beside
 SHARE = 0.02  # this share of the whole gain, since a long library dilutes every skill
 CHANGE = 0.25  # a newcomer pays this much more, so that equals do not take turns
-SHOWN_CREDIT = 0.5
-FEW_FAILURES = 2.5
+SHOWN_CREDIT = 0.5  # of an effect on a task that the candidate was shown
+FEW_FAILURES = 2.5  # with fewer that it was not shown, a candidate cannot be tested
 
 
 def credited(beliefs: Beliefs, shown: Flags) -> tuple[Expectation, Flags]:

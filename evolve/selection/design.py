@@ -47,6 +47,7 @@ def plan_runs(
     worths: Floats, real: Floats, live: Flags, guess: list[int], runs: int, rng: np.random.Generator
 ) -> list[tuple[int, list[int]]]:
     """Each run's task, and the candidates that it should carry, the most wanted first."""
+    # Tasks by systematic sampling. Gumbel noise then draws each bundle without replacement.
     by_task = np.cumsum(worths[[*guess, *np.flatnonzero(live)]].sum(axis=0) ** FOCUS)
     tasks = np.searchsorted(by_task, (np.arange(runs) + rng.random()) / runs * by_task[-1])
     draws = np.log(worths[live][:, tasks].T) + rng.gumbel(size=(runs, live.sum()))

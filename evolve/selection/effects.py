@@ -25,8 +25,8 @@ from evolve.selection.beliefs import (
     normalised,
 )
 
-SWEEPS = 2
-DAMPING = 0.5
+SWEEPS = 2  # over the round's runs, after each batch
+DAMPING = 0.5  # how far a message moves to its new value, so that messages do not oscillate
 KIND_PRIOR_WEIGHT = 40  # in candidates
 BASE_PRIOR_WEIGHT = 5  # in tasks
 BASE_TRUST = 1  # in runs: what earlier rounds are taken to have told of a base
@@ -51,6 +51,8 @@ class Effects:
         self._past_motion = _zeros(len(MOBILITIES), 0)
         self._past_kinds = KIND_PRIOR * KIND_PRIOR_WEIGHT
         self._kind_prior, self._base_prior = KIND_PRIOR, _BASE_PRIOR
+        # This round's runs. `_run`, `_candidate` and `_told` have a place for each candidate that
+        # a run carried, and the others one for each run. What is told is a log likelihood.
         self._run: Indices
         self._task: Indices
         self._candidate: Indices

@@ -15,12 +15,12 @@ from evolve.selection.settings import LoopSettings
 from skills_library.library import Library
 
 RESERVE = 0.25  # of the budget, until the gate is passed
-SEALED_SHARE = 0.5
+SEALED_SHARE = 0.5  # of the tasks that a library can move
 SEALED_AT_LEAST = 24  # tasks, where that leaves a quarter open
 SEALED_GROUPS = 12  # at least, where that leaves a third open
 MAX_REPEATS = 24
 FEW_GROUPS = 20  # with fewer, p-values are too coarse to split the risk between looks
-AMPLE_POWER = 0.97
+AMPLE_POWER = 0.97  # a look buys no more repeats once it has this
 TYPICAL_NOISE = 0.2  # for the forecast: two runs of a task disagree one time in five
 
 
@@ -61,7 +61,7 @@ class Gate:
         self._sizes = Counter(dev.group[task.id] for task in dev.tasks)
         former = {dev.group[task] for task in settings.opened if task in dev.group}
         self._sealed = [group for group in self._sizes if group not in former]
-        if len(self._sealed) - (not former) < self._needed:
+        if len(self._sealed) - (not former) < self._needed:  # screening needs one open group
             self._sealed = []
         total = len(dev.tasks)
         wanted = min((1 - SEALED_SHARE) * total, max(total / 4, total - SEALED_AT_LEAST))
@@ -82,7 +82,7 @@ class Gate:
 
     def reserve(self, budget: int) -> int:
         """The runs to keep back for a look."""
-        if 0.5 ** len(self._sealed) > LAST.share * self.risk_left:
+        if 0.5 ** len(self._sealed) > LAST.share * self.risk_left:  # not even the least p passes
             return 0
         return min(int(RESERVE * budget), 2 * MAX_REPEATS * len(self.sealed))
 

@@ -1,6 +1,6 @@
 """A lineage's versions in git, each with a message that says why it exists."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evolve.lineage import Evidence, Version
@@ -131,7 +131,7 @@ def _names(entry: Entry) -> str:
 
 def _some(tasks: Sequence[str]) -> str:
     more = len(tasks) - NAMED_TASKS
-    named: Iterable[str] = map(_one_line, tasks[:NAMED_TASKS])
+    named = map(_one_line, tasks[:NAMED_TASKS])
     return ", ".join(named) + (f" and {more:,} more" if more > 0 else "")
 
 

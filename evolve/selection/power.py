@@ -19,6 +19,7 @@ def sign_flip_p(totals: Sequence[float], rng: np.random.Generator) -> float:
     else:
         flips = rng.integers(2, size=(_DRAWS + 1, len(moved)), dtype=np.int8)
         flips[0] = 0  # counting the observed signs keeps the sampled test exact
+    # A flip leaves the sum as high or higher just when the flipped totals add up to 0 or less.
     return float(np.mean(np.einsum("dg,g->d", flips, moved) <= 1e-9))
 
 
@@ -31,6 +32,7 @@ class Prospect:
     noise: float  # the variance that chance adds to the difference of two single runs
 
     def power(self, tasks: int, repeats: int, group_size: float, risk: float) -> float:
+        """By the normal approximation; 0 where even a gain in every group could not pass."""
         if self.gain <= 0 or 0.5 ** (tasks / group_size) > risk:
             return 0.0
         spread = self.square + self.noise / repeats + (group_size - 1) * self.gain**2

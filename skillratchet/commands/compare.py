@@ -9,7 +9,7 @@ from evolve.intervals import Estimate
 from harness.models.meter import Spend
 from harness.verifier.method import SAMPLED
 from skillratchet.bars import bars
-from skillratchet.comparing import Scope, forecast_comparison, run_comparison
+from skillratchet.comparing import Lineup, forecast_comparison, run_comparison
 from skillratchet.dry_run import DryRunFlag
 from skillratchet.settings import DEFAULTS, Settings, pairs
 from skillratchet.terminal import JsonFlag, note, show, show_json, show_table
@@ -41,11 +41,11 @@ def compare(
         seeds: How many passes to make. By default 3, or 1 if a method costs money.
         sweep: KNOB=N,N,... for granularity, repeats, criteria or pool. Repeat as needed.
     """
-    scope = Scope(library, only, seeds, _sweeps(sweep))
+    lineup = Lineup(library, only, seeds, _sweeps(sweep))
     if dry_run:
-        return _show_forecast(forecast_comparison(tasks, out, scope, settings), as_json)
+        return _show_forecast(forecast_comparison(tasks, out, lineup, settings), as_json)
     with bars() as shown:
-        result = run_comparison(tasks, out, scope, settings, shown)
+        result = run_comparison(tasks, out, lineup, settings, shown)
     if as_json:
         for text in result.notes:
             note(text)
