@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from dev_splits.errors import BadInput, Paused
-from dev_splits.load import grade_pools
 from dev_splits.split import SPLIT_FILE, Split, split_tasks
 from dev_splits.tasks import Task
 from evolve.comparison.result import COMPARE_FILE, REWARDS_FILE, Calibration, Comparison
@@ -31,7 +30,7 @@ from skillratchet.inputs import (
 )
 from skillratchet.manifest import MANIFEST_FILE
 from skillratchet.methods import describe_player
-from skillratchet.runners import graded_pools
+from skillratchet.runners import graded_pools, with_scores
 from skillratchet.settings import Settings
 from skills_library.library import Library
 
@@ -99,7 +98,7 @@ def run_comparison(
     tasks = tasks_from(source, settings, out)
     notes: list[str] = []
     with engine_in(out, settings) as engine:
-        tasks = grade_pools(tasks, engine.grader)
+        tasks = with_scores(engine, tasks)
         pools = graded_pools(engine, tasks, progress)
         plan = _plan(engine, pools, _mode(engine, pools, notes), lineup)
         _announce(engine, plan, progress)

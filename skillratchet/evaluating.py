@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from dev_splits.errors import BadInput
+from dev_splits.errors import BadInput, Paused
 from dev_splits.split import SPLIT_FILE, all_in_dev, read_split
 from dev_splits.tasks import Task
 from evolve.callables import RunFunction
@@ -58,7 +58,7 @@ def evaluate(
         libraries = [library for library, _ in found.values()]
         runs = len(set(libraries)) * len(held_out)
         if (max_runs := options.get("max_runs")) is not None and runs > max_runs:
-            raise BadInput(f"scoring these takes {runs} runs, more than --max-runs {max_runs}")
+            raise Paused(f"scoring these takes {runs} runs, more than --max-runs {max_runs}")
         scorer = HeldOut(Ledger(rig.runner, engine.cache, engine.executor, progress), rig.pools)
         scorer.ledger.budget = max_runs or scorer.ledger.budget
         peeks = tasks is None or ids.intersection(read_split(out / SPLIT_FILE).held_out)

@@ -86,11 +86,16 @@ def work_runner(engine: Engine, tasks: Sequence[Task]) -> WorkRunner:
     return WorkRunner(worker, engine.cache, engine.grader, engine.grading)
 
 
-def graded_pools(engine: Engine, tasks: Sequence[Task], progress: Progress) -> list[Task]:
-    """The tasks that have scored rollouts, once missing scores have been graded."""
-    graded = grade_pools(
+def with_scores(engine: Engine, tasks: Sequence[Task]) -> list[Task]:
+    """Missing scores are graded once, so that resuming finds the same ones."""
+    return grade_pools(
         tasks, lambda task: kept_grader(task, engine.grader, engine.cache, engine.grading)
     )
+
+
+def graded_pools(engine: Engine, tasks: Sequence[Task], progress: Progress) -> list[Task]:
+    """The tasks that have scored rollouts, once missing scores have been graded."""
+    graded = with_scores(engine, tasks)
     pools = scored_pools(graded)
     if not pools:
         raise BadInput(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dev_splits.errors import BadInput, Overrun, RunError, Waiting
+from dev_splits.errors import BadInput, Overrun, Paused, RunError, Waiting
 from dev_splits.files import digest, staged_folder, write_tree
 from dev_splits.tasks import Task
 from evolve.progress import SILENT, Progress
@@ -57,7 +57,7 @@ def verify(
     if empty := next((task for task in pools if not task.rollouts), None):
         raise BadInput(f"task {empty.id!r} has no rollouts; `skillratchet data sample` draws some")
     if settings.max_runs is not None and len(pools) > settings.max_runs:
-        raise BadInput(f"{len(pools)} tasks take more than --max-runs {settings.max_runs}")
+        raise Paused(f"{len(pools)} tasks take more than --max-runs {settings.max_runs}")
     with engine_in(out, settings) as engine:
         mode = settings.mode if method_entry(engine).revises else "select"
         job = _Job(build_method(engine, mode, pools), skills, settings.seed)

@@ -61,3 +61,18 @@ def test_doctor_names_a_fix_for_each_fault():
             "doctor", "--model", "openai/m", "--api-base", server.url, "--grader", "command:false"
         )
     assert ran.status == 1 and "OPENAI_API_KEY" in ran.out and "Check --grader" in ran.out
+
+
+def test_too_small_a_budget_stops_resumably(tmp_path):
+    tasks = write_rows(tmp_path / "t.jsonl", [row("q1"), row("q2")])
+    assert cli("verify", tasks, "--out", tmp_path / "out", "--max-runs", 1).status == 3
+
+
+def test_compare_grades_a_rollout_once(tmp_path):
+    grader = tmp_path / "grade.sh"
+    grader.write_text(f"echo called >> {tmp_path / 'calls'}; echo 1", encoding="utf-8")
+    tasks = write_rows(tmp_path / "t.jsonl", [row("q1")])
+    command = ("compare", tasks, "--out", tmp_path / "out", "--mode", "select")
+    for _ in range(2):
+        assert cli(*command, "--grader", f"command:sh {grader}").status == 0
+    assert (tmp_path / "calls").read_text(encoding="utf-8") == "called\n"
