@@ -67,7 +67,7 @@ def describe_proposer(engine: Engine, functions: Functions) -> str:
     if functions.propose:
         return "the function propose"
     if name.startswith("replay:"):
-        return f"replayed from {Path(name.removeprefix('replay:')).name}"
+        return f"model-written, replayed from {Path(name.removeprefix('replay:')).name}"
     return "mined, no LLM" if name == "miner" else f"model-written, {describe_player(engine, name)}"
 
 

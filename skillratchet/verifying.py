@@ -47,12 +47,13 @@ def verify(
     tasks: TaskSource,
     out: str | Path,
     *,
-    library: LibrarySource = "starter",
+    library: LibrarySource | None = None,
     progress: Progress = SILENT,
     **options: Any,
 ) -> Verified:
     """Verify every pool. The options are the fields of `Settings`, such as `method` and `model`."""
-    out, settings, skills = Path(out), Settings(**options), library_from(library)
+    out, settings = Path(out), Settings(**options)
+    skills = chosen_library(library, settings)
     pools = tasks_from(tasks, settings, out)
     if empty := next((task for task in pools if not task.rollouts), None):
         raise BadInput(f"task {empty.id!r} has no rollouts; `skillratchet data sample` draws some")
@@ -78,6 +79,12 @@ def verify(
             raise waiting
         done.spend.update(engine.meter.by_stage())
     return done
+
+
+def chosen_library(source: LibrarySource | None, settings: Settings) -> Library:
+    """By default the starter, but not as criteria, where each skill would multiply the calls."""
+    usual = "empty" if settings.method == "llm-verifier" else "starter"
+    return library_from(usual if source is None else source)
 
 
 @dataclass(frozen=True)

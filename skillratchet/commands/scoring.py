@@ -8,7 +8,6 @@ from reports.page import write_report
 from skillratchet import evaluating, verifying
 from skillratchet.bars import bars
 from skillratchet.dry_run import DryRunFlag, estimate_verifying
-from skillratchet.inputs import library_from
 from skillratchet.settings import DEFAULTS, Settings
 from skillratchet.tables import show_scoreboard, show_verified
 from skillratchet.terminal import JsonFlag
@@ -62,7 +61,7 @@ def verify(
     /,
     *,
     out: Path,
-    library: str = "starter",
+    library: str | None = None,
     dry_run: DryRunFlag = False,
     settings: Settings = DEFAULTS,
     as_json: JsonFlag = False,
@@ -72,10 +71,10 @@ def verify(
     Args:
         tasks: JSON Lines, a table or a pool folder.
         out: The folder for the results. The same one again resumes.
-        library: A folder of skills, or the name of a shipped library.
+        library: A folder of skills, or a shipped one. By default starter; none for llm-verifier.
     """
     if dry_run:
-        estimate_verifying(tasks, settings, library_from(library), as_json)
+        estimate_verifying(tasks, settings, verifying.chosen_library(library, settings), as_json)
         return
     with bars() as progress:
         done = verifying.verify(tasks, out, library=library, progress=progress, **vars(settings))

@@ -2,7 +2,7 @@ import json
 
 from tests.support.cli import cli
 from tests.support.model_server import ModelServer, Say
-from tests.support.toy import write_rows
+from tests.support.toy import pool_rows, write_rows
 
 SLIP = {"answer": "-11.6", "trajectory": "The change is 44.1 - 56.7 = -11.6"}
 
@@ -76,3 +76,10 @@ def test_compare_grades_a_rollout_once(tmp_path):
     for _ in range(2):
         assert cli(*command, "--grader", f"command:sh {grader}").status == 0
     assert (tmp_path / "calls").read_text(encoding="utf-8") == "called\n"
+
+
+def test_the_starter_skills_become_criteria_only_when_named(tmp_path):
+    tasks = write_rows(tmp_path / "t.jsonl", pool_rows(2))
+    command = ("verify", tasks, "--out", tmp_path / "out", "--method", "llm-verifier")
+    command += ("--model", "openai/m", "--dry-run", "--json")
+    assert 0 < cli(*command).json["calls"] < cli(*command, "--library", "starter").json["calls"]
