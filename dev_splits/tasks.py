@@ -16,6 +16,17 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
+def inputs_of(folder: Path | None, inline: Mapping[str, str]) -> dict[str, bytes]:
+    """A folder's files and the inline ones together."""
+    files = read_tree(folder) if folder else {}
+    return files | {name: text.encode() for name, text in inline.items()}
+
+
+def artifact_of(deliverables: Path | None, answer: str | None) -> dict[str, bytes]:
+    """The delivered files, with a short answer as `answer.txt`."""
+    return inputs_of(deliverables, {} if answer is None else {ANSWER_FILE: answer})
+
+
 @dataclass(frozen=True)
 class Rollout:
     """One attempt at a task. A score runs from 0 to 1, and is None until graded."""
@@ -30,9 +41,7 @@ class Rollout:
     name: str | None = None
 
     def artifact(self) -> dict[str, bytes]:
-        """The delivered files, with a short answer as `answer.txt`."""
-        files = read_tree(self.deliverables) if self.deliverables else {}
-        return files if self.answer is None else files | {ANSWER_FILE: self.answer.encode()}
+        return artifact_of(self.deliverables, self.answer)
 
 
 @dataclass(frozen=True)
@@ -51,9 +60,7 @@ class Task:
     source: str | None = None  # where it came from: a credit, or that it is synthetic
 
     def inputs(self) -> dict[str, bytes]:
-        """The workspace's files and the inline ones together."""
-        files = read_tree(self.workspace) if self.workspace else {}
-        return files | {name: text.encode() for name, text in self.files.items()}
+        return inputs_of(self.workspace, self.files)
 
     @cached_property
     def question_digest(self) -> str:

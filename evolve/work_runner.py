@@ -11,15 +11,7 @@ from evolve.pool_runner import ChooseGrader
 from evolve.runner import Outcome
 from evolve.workers import Work, Worker
 from harness.cache import Cache
-from harness.record import Frozen
 from skills_library.library import Library
-
-
-class _Stored(Frozen):
-    answer: str
-    files: dict[str, bytes]
-    trajectory: str
-    skills_read: tuple[str, ...] | None
 
 
 class WorkRunner:
@@ -36,8 +28,7 @@ class WorkRunner:
         work = self.kept(task, library, repeat)
         if work is None:  # it is kept before it is graded, so that a grader's fault costs no run
             work = self._worker(task, library, repeat)
-            stored = _Stored(**vars(work)).model_dump_json()
-            self._cache.put("work", self._key(task, library, repeat), stored)
+            self._cache.put("work", self._key(task, library, repeat), work.model_dump_json())
         grade = _grader(task, self._choose_grader)(task, work.artifact())
         notes = (
             (grade.feedback, as_text(work.artifact()), work.trajectory) if grade.score < 1 else ()
@@ -47,7 +38,7 @@ class WorkRunner:
 
     def kept(self, task: Task, library: Library, repeat: int) -> Work | None:
         stored = self._cache.get("work", self._key(task, library, repeat))
-        return Work(**dict(_Stored.model_validate_json(stored))) if stored else None
+        return Work.model_validate_json(stored) if stored else None
 
     def _key(self, task: Task, library: Library, repeat: int) -> str:
         asked = (task.id, task.text, task.question_digest)

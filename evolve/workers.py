@@ -11,6 +11,7 @@ from dev_splits.tasks import ANSWER_FILE, Task
 from harness.agents.job import Agent, Job
 from harness.agents.program import AgentProgram
 from harness.prompting import Prompts
+from harness.record import Frozen
 from skills_library.folder import library_tree
 from skills_library.library import Library
 
@@ -18,10 +19,9 @@ PROMPTS = Prompts(Path(__file__).with_name("prompts"))
 STAGE = "worker"
 
 
-@dataclass(frozen=True)
-class Work:
+class Work(Frozen):
     answer: str
-    files: Tree  # those that the agent made or changed
+    files: dict[str, bytes]  # those that the agent made or changed
     trajectory: str = ""
     skills_read: tuple[str, ...] | None = None
 
@@ -50,7 +50,12 @@ class ProgramWorker:
     def __call__(self, task: Task, library: Library, repeat: int) -> Work:
         inputs = task.inputs()
         done = self.program.run(task.text, inputs, stage=STAGE, skills=library_tree(library))
-        return Work(done.answer, _changed(inputs, done.files), done.actions, done.skills_read)
+        return Work(
+            answer=done.answer,
+            files=_changed(inputs, done.files),
+            trajectory=done.actions,
+            skills_read=done.skills_read,
+        )
 
 
 class _Answer(BaseModel):
@@ -76,8 +81,9 @@ class AgentWorker:
         )
         steps = "\n".join(f"{call.tool} {call.arguments}\n{call.output}" for call in played.calls)
         read = tuple(sorted({path.split("/")[1] for path in played.opened if path in skills}))
-        return Work(played.reply.answer, _changed(inputs, played.draft), steps, read)
+        files = _changed(inputs, played.draft)
+        return Work(answer=played.reply.answer, files=files, trajectory=steps, skills_read=read)
 
 
-def _changed(before: Tree, after: Tree) -> Tree:
+def _changed(before: Tree, after: Tree) -> dict[str, bytes]:
     return {name: content for name, content in after.items() if before.get(name) != content}

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from dev_splits.files import digest, path_digest, read_tree, write_tree
-from dev_splits.tasks import ANSWER_FILE, Task
+from dev_splits.tasks import Task, artifact_of, inputs_of
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,7 @@ class Attempt:
     state: Path | None = None
 
     def artifact(self) -> dict[str, bytes]:
-        files = read_tree(self.deliverables) if self.deliverables else {}
-        return files if self.answer is None else files | {ANSWER_FILE: self.answer.encode()}
+        return artifact_of(self.deliverables, self.answer)
 
 
 @dataclass(frozen=True)
@@ -54,8 +53,7 @@ class Case:
         return digest(self.text, path_digest(self.workspace), sorted(self.files.items()), pool)
 
     def inputs(self) -> dict[str, bytes]:
-        inline = {name: text.encode() for name, text in self.files.items()}
-        return (read_tree(self.workspace) if self.workspace else {}) | inline
+        return inputs_of(self.workspace, self.files)
 
     def tree(self) -> dict[str, bytes]:
         """Everything in the case, in the pool-folder layout."""
